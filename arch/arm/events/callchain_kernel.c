@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Kernel call chains. Both of the kernel's unwinders are right at a call, and
+ * only there, so an interrupted function is first brought into that state.
+ */
+#include <linux/container_of.h>
+#include <linux/percpu.h>
+#include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
+
+#include <asm/sections.h>
+#include <asm/stacktrace.h>
+
+#include "../kernel/reboot.h"
+#include "phase.h"
+#include "prologue.h"
+
+#define KERNEL_THUMB_BIT	IS_ENABLED(CONFIG_THUMB2_KERNEL)
+
+struct arm_kernel_walk {
+	struct stack_walk walk;
+	/* The caller of an interrupted function is known, but not the state that it is in. */
+	bool last;
+};
+
+static struct arm_kernel_walk *kernel_of(struct stack_walk *walk)
+{
+	return container_of(walk, struct arm_kernel_walk, walk);
+}
+
+/* Do @size bytes from @addr lie on one of this context's stacks? */
+static bool on_stack(unsigned long addr, unsigned long size)
+{
+	if (addr - (unsigned long)task_stack_page(current) <= THREAD_SIZE - size)
+		return true;
+
+	return IS_ENABLED(CONFIG_IRQSTACKS) &&
+	       (unsigned long)__this_cpu_read(irq_stack_ptr) - size - addr <= THREAD_SIZE - size;
+}
+
+static bool switches_stack(unsigned long pc)
+{
+	return (pc | 1) > (unsigned long)call_with_stack && pc < (unsigned long)&call_with_stack_end;
+}
+
+/* With frame pointers, the entry code has no record: its registers lie at sp. */
+static bool step_exception(struct stack_walk *walk)
+{
+	const struct pt_regs *regs = (void *)walk->sp;
+
+	if (!on_stack(walk->sp, sizeof(*regs)) || user_mode(regs) ||
+	    regs->ARM_sp - (unsigned long)(regs + 1) > 64)
+		return false;
+
+	walk->pc = regs->ARM_pc;
+	walk->sp = regs->ARM_sp;
+	walk->fp = regs->ARM_fp;
+	walk->lr = regs->ARM_lr;
+	walk->interrupted = true;
+	return true;
+}
+
+static bool step_unwinder(struct stack_walk *walk)
+{
+	struct stackframe frame = {
+		.fp = walk->fp,
+		.sp = walk->sp,
+		.lr = walk->lr,
+		.pc = walk->pc,
+#ifdef CONFIG_KRETPROBES
+		.tsk = current,
+		.kr_cur = walk->probe,
+#endif
+	};
+
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && in_entry_text(walk->pc))
+		return step_exception(walk);
+
+	/* The unwinders take their bounds from sp, and at a change of stack from fp. */
+	walk->changed_stack = switches_stack(walk->pc);
+	if (walk->changed_stack ? !on_stack(walk->fp - 12, 20) : !on_stack(walk->sp, 4))
+		return false;
+
+	/* After a call that never returns, pc is the next function's first instruction. */
+	if (IS_ENABLED(CONFIG_ARM_UNWIND) && !in_entry_text(walk->pc))
+		frame.pc = (frame.pc & ~1UL) - 2;
+
+	if (unwind_frame(&frame) < 0)
+		return false;
+
+	/* Only the tables of the entry code restore pc and lr apart. */
+	walk->interrupted = IS_ENABLED(CONFIG_ARM_UNWIND) && frame.pc != frame.lr;
+	if (walk->interrupted && !in_entry_text(walk->pc))
+		return false;
+
+	walk->pc = frame.pc;
+	walk->sp = frame.sp;
+	walk->fp = frame.fp;
+	walk->lr = frame.lr;
+#ifdef CONFIG_KRETPROBES
+	walk->probe = frame.kr_cur;
+#endif
+	return true;
+}
+
+static bool step_link_register(struct stack_walk *walk, const struct arm_phase *phase)
+{
+	if (IS_ENABLED(CONFIG_ARM_UNWIND))
+		kernel_of(walk)->last = phase->sp_unknown;
+	else
+		kernel_of(walk)->last = phase->saved & ARM_REG_FP;
+
+	if (!phase->sp_unknown)
+		walk->sp += phase->sp_change;
+	walk->pc = walk->lr;
+	return true;
+}
+
+/* The table describes a frame that may be half gone. Do the epilogue's pop instead. */
+static bool step_pop(struct stack_walk *walk, struct arm_phase *phase)
+{
+	const struct arm_insn *pop = &phase->last;
+	const unsigned int fp_reg = arm_frame_reg(phase->landmark);
+	unsigned long sp = walk->sp + phase->sp_change;
+
+	if (pop->value <= 0 || (sp & 3) || !on_stack(sp, pop->value))
+		return false;
+
+	if (pop->regs & fp_reg)
+		walk->fp = READ_ONCE_NOCHECK(*(u32 *)(sp + arm_slot_of(pop, fp_reg)));
+	walk->lr = READ_ONCE_NOCHECK(*(u32 *)(sp + arm_slot_of(pop, BIT(__fls(pop->regs)))));
+	walk->pc = walk->lr;
+	walk->sp = sp + pop->value;
+	if (pop->regs & ARM_REG_PC)
+		return true;
+
+	/* A variadic function has its arguments still to drop. */
+	arm_find_phase(walk, phase->landmark, phase);
+	phase->sp_unknown |= phase->kind != ARM_PHASE_IN_LR;
+	return step_link_register(walk, phase);
+}
+
+static bool step_interrupted_tables(struct stack_walk *walk, struct arm_phase *phase)
+{
+	/* Without frame pointers, setting that register is no sign of a prologue. */
+	if (phase->kind == ARM_PHASE_PROLOGUE)
+		return false;
+
+	/* Where sp is not tracked, the table restores it from the frame register. */
+	if (!phase->sp_unknown) {
+		if (phase->kind == ARM_PHASE_EPILOGUE)
+			return step_pop(walk, phase);
+		walk->sp += phase->sp_change;
+	}
+	walk->pc = phase->landmark;
+	return step_unwinder(walk);
+}
+
+static bool step_interrupted_records(struct stack_walk *walk, const struct arm_phase *phase)
+{
+	struct stack_hint spare;
+	u8 record = arm_find_prologue(walk, phase->landmark, &spare)->rule;
+
+	/* Assembly functions keep no record. */
+	if (record != ARM_RECORD_APCS && record != ARM_RECORD_CLANG)
+		return false;
+
+	if (phase->kind != ARM_PHASE_PROLOGUE)
+		return step_unwinder(walk);
+
+	/* These kernels are built with nothing scheduled into the prologue. */
+	walk->pc = walk->lr;
+	return true;
+}
+
+static bool step_interrupted(struct stack_walk *walk)
+{
+	unsigned long pc = walk->pc | KERNEL_THUMB_BIT;
+	struct arm_phase phase;
+
+	walk->interrupted = false;
+	if (in_entry_text(walk->pc))
+		return false;
+
+	stack_walk_confine_to_text(walk, pc);
+	arm_find_phase(walk, pc, &phase);
+	if (phase.kind == ARM_PHASE_UNKNOWN)
+		return false;
+	if (phase.kind == ARM_PHASE_IN_LR)
+		return step_link_register(walk, &phase);
+
+	return IS_ENABLED(CONFIG_ARM_UNWIND) ? step_interrupted_tables(walk, &phase) :
+					       step_interrupted_records(walk, &phase);
+}
+
+static bool step(struct stack_walk *walk)
+{
+	walk->changed_stack = false;
+	if (kernel_of(walk)->last)
+		return false;
+
+	return walk->interrupted ? step_interrupted(walk) : step_unwinder(walk);
+}
+
+static bool accept(struct stack_walk *walk)
+{
+	if (!stack_walk_confine_to_text(walk, walk->pc))
+		return false;
+
+	/* The entry code sets lr by hand. */
+	return walk->interrupted || in_entry_text(walk->pc) ||
+	       arm_follows_call(walk, walk->pc | KERNEL_THUMB_BIT);
+}
+
+static const struct stack_stepper kernel_stepper = {
+	.step = step,
+	.accept = accept,
+	.untrace = stack_walk_untrace_kernel,
+};
+
+void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	struct arm_kernel_walk kernel = {
+		.walk = {
+			.pc = regs->ARM_pc,
+			.sp = regs->ARM_sp,
+			.fp = frame_pointer(regs),
+			.lr = regs->ARM_lr,
+			/* Caller registers are those of a function that a call has just left. */
+			.interrupted = regs->ARM_pc != regs->ARM_lr,
+		},
+	};
+	struct stack_walk *walk = &kernel.walk;
+
+	stack_walk_begin_kernel(walk);
+	if (!walk->interrupted)
+		stack_walk_untrace_kernel(walk);
+	if (!perf_callchain_store(entry, walk->pc))
+		stack_walk_callers(walk, &kernel_stepper, entry);
+	stack_walk_end_kernel(walk);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the stack walker reads memory on ARM. */
+#ifndef __ASM_ARM_STACK_WALK_H
+#define __ASM_ARM_STACK_WALK_H
+
+#include <linux/mm_types.h>
+#include <linux/percpu-defs.h>
+#include <linux/uaccess.h>
+
+#include <asm/barrier.h>
+#include <asm/opcodes.h>
+
+/* The top of the interrupt stack, and the end of the one function that moves to it. */
+DECLARE_PER_CPU_READ_MOSTLY(u8 *, irq_stack_ptr);
+extern unsigned long call_with_stack_end;
+
+static inline bool stack_walk_mm_is_loaded(struct mm_struct *mm)
+{
+#if defined(CONFIG_MMU) && !defined(CONFIG_CPU_HAS_ASID)
+	/* Before ARMv6 the page tables change some time after the task does. */
+	return !mm->context.switch_pending;
+#else
+	return true;
+#endif
+}
+
+static __always_inline unsigned long stack_walk_open_user(void)
+{
+	return uaccess_save_and_enable();
+}
+
+static __always_inline void stack_walk_close_user(unsigned long access)
+{
+	uaccess_restore(access);
+}
+
+/*
+ * One load serves user and kernel addresses. An address from @limit up becomes
+ * NULL, even in speculation. A fault sets *@err, and success leaves it alone.
+ */
+static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+{
+	u32 word;
+
+	asm volatile("cmp	%0, %1\n"
+		     "movhs	%0, #0\n"
+		     CSDB
+		     : "+r" (addr) : "r" (limit) : "cc");
+	__get_user_asm_word(word, addr, *err, "");
+	return word;
+}
+
+#endif /* __ASM_ARM_STACK_WALK_H */

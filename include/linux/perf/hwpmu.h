@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The counter core: all that the drivers of small CPU PMUs have in common.
+ *
+ * A back end describes its hardware in struct hwpmu and supplies a few register
+ * operations. See Documentation/admin-guide/perf/embedded/counters.rst.
+ */
+#ifndef _LINUX_PERF_HWPMU_H
+#define _LINUX_PERF_HWPMU_H
+
+#include <linux/cpumask.h>
+#include <linux/irqreturn.h>
+#include <linux/notifier.h>
+#include <linux/perf_event.h>
+
+#define HWPMU_MAX_COUNTERS	32
+
+struct hwpmu;
+struct hwpmu_cpu;
+struct platform_device;
+
+/* A table entry. An entry left at zero is not supported, so zero can be a code. */
+#define HWPMU_SUPPORTED		BIT(31)
+#define HWPMU_CODE(code)	(HWPMU_SUPPORTED | (code))
+
+#define HWPMU_GENERIC(event, code)	.generic[PERF_COUNT_HW_##event] = HWPMU_CODE(code)
+#define HWPMU_CACHE(unit, op, result, code)				\
+	.cache[PERF_COUNT_HW_CACHE_##unit][PERF_COUNT_HW_CACHE_##op]	\
+	      [PERF_COUNT_HW_CACHE_RESULT_##result] = HWPMU_CODE(code)
+
+/* The codes of perf's generic events, in the form of a raw event's config. */
+struct hwpmu_event_map {
+	u32 generic[PERF_COUNT_HW_MAX];
+	u32 cache[PERF_COUNT_HW_CACHE_MAX][PERF_COUNT_HW_CACHE_OP_MAX]
+		 [PERF_COUNT_HW_CACHE_RESULT_MAX];
+};
+
+struct hwpmu_named_event {
+	const char *name;
+	u32 code;
+};
+
+/**
+ * struct hwpmu_config - what an event needs of the hardware
+ * @code: from the event map, or the raw config
+ * @control: the back end's own, usually the value for a control register
+ * @counters: the counters that can count it
+ * @resource: nonzero names something that events share, such as a PMU-wide filter
+ * @setting: events that use one resource run together only if they agree on this
+ * @steady: it accrues with time spent, so a timer can sample it
+ */
+struct hwpmu_config {
+	u32 code;
+	u32 control;
+	u32 counters;
+	u32 resource;
+	u32 setting;
+	bool steady;
+};
+
+/**
+ * struct hwpmu_ops - a back end
+ * @configure: check the code and the exclude bits, fill in @control, and narrow
+ *	the other members, which the core has preset
+ * @reset: from any state, stop all counters and clear their interrupts
+ * @read: a counter's value
+ * @write: set a counter, which is disabled unless it has just overflowed
+ * @enable: count the event, with an interrupt on overflow if so asked
+ * @disable: stop a counter and its interrupt. One that cannot stop may run on:
+ *	it is written before it is read again
+ * @take_overflows: read and clear the flags. Not for %HWPMU_OVERFLOW_TOP_BIT
+ * @run: optional, start or stop all counters at once
+ * @release: optional, the last event that used a resource has left
+ *
+ * All but @configure run on the PMU's CPU with interrupts off.
+ */
+struct hwpmu_ops {
+	int (*configure)(struct hwpmu *pmu, const struct perf_event_attr *attr,
+			 struct hwpmu_config *config);
+	void (*reset)(struct hwpmu *pmu);
+	u64 (*read)(struct hwpmu *pmu, unsigned int counter);
+	void (*write)(struct hwpmu *pmu, unsigned int counter, u64 value);
+	void (*enable)(struct hwpmu *pmu, unsigned int counter,
+		       const struct hwpmu_config *config, bool interrupt);
+	void (*disable)(struct hwpmu *pmu, unsigned int counter);
+	u32 (*take_overflows)(struct hwpmu *pmu);
+	void (*run)(struct hwpmu *pmu, bool run);
+	void (*release)(struct hwpmu *pmu, const struct hwpmu_config *config);
+};
+
+enum hwpmu_overflow {
+	HWPMU_OVERFLOW_WRAP,	/* a flag is set when the counter passes zero */
+	HWPMU_OVERFLOW_TOP_BIT,	/* the interrupt lasts while the top bit is set */
+};
+
+enum hwpmu_wiring {
+	HWPMU_IRQ_NONE,
+	HWPMU_IRQ_PERCPU,	/* one per-CPU interrupt */
+	HWPMU_IRQ_LIST,		/* an interrupt for each CPU */
+	HWPMU_IRQ_SHARED,	/* one line for all CPUs */
+	HWPMU_IRQ_EXTERNAL,	/* the back end calls hwpmu_handle_irq(), as from a timer's line */
+};
+
+/**
+ * struct hwpmu - a PMU
+ * @name: in sysfs
+ * @ops: the back end
+ * @map: generic and cache events
+ * @named_events: for sysfs
+ * @nr_named_events: their number
+ * @code_bits: the low bits of a raw config that count
+ * @counters: the counters that exist
+ * @fixed_counters: those that few events can use, which are tried first
+ * @width: of each counter, in bits
+ * @overflow: how a counter asks for an interrupt
+ * @has_mode_filter: the exclude bits can be honoured
+ * @cpus: the CPUs that have this PMU
+ * @wiring: how the overflow interrupt arrives
+ * @irq_name: in /proc/interrupts
+ * @irq_hook: optional, the platform's own handler, which calls hwpmu_handle_irq()
+ * @pmu: as perf knows it
+ */
+struct hwpmu {
+	const char *name;
+	const struct hwpmu_ops *ops;
+	const struct hwpmu_event_map *map;
+	const struct hwpmu_named_event *named_events;
+	unsigned int nr_named_events;
+	unsigned int code_bits;
+	u32 counters;
+	u32 fixed_counters;
+	unsigned int width;
+	enum hwpmu_overflow overflow;
+	bool has_mode_filter;
+	struct cpumask cpus;
+	enum hwpmu_wiring wiring;
+	const char *irq_name;
+	irqreturn_t (*irq_hook)(struct hwpmu *pmu, int irq);
+	struct pmu pmu;
+
+	/* private: */
+	struct hwpmu_cpu __percpu *cpu;
+	u64 mask;
+	u64 overflow_value;
+	u64 fold_ns;
+	struct hlist_node hotplug;
+	struct notifier_block power;
+	struct attribute_group events_group;
+	const struct attribute_group *groups[4];
+};
+
+/*
+ * hwpmu_init(), then hwpmu_parse_platform_irqs() or @cpus and @wiring by hand,
+ * then hwpmu_register(). hwpmu_destroy() undoes the first.
+ */
+int hwpmu_init(struct hwpmu *pmu);
+int hwpmu_parse_platform_irqs(struct hwpmu *pmu, struct platform_device *pdev);
+int hwpmu_register(struct hwpmu *pmu);
+void hwpmu_unregister(struct hwpmu *pmu);
+void hwpmu_destroy(struct hwpmu *pmu);
+
+irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu);
+
+#endif /* _LINUX_PERF_HWPMU_H */

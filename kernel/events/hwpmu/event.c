@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life of an event: the callbacks of struct pmu. */
+#include <linux/nospec.h>
+#include <linux/slab.h>
+
+#include "internal.h"
+
+static struct hwpmu_cpu *this_cpu(struct pmu *pmu)
+{
+	return this_cpu_ptr(to_hwpmu(pmu)->cpu);
+}
+
+static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, u32 *code)
+{
+	unsigned int unit = attr->config & 0xff, op = attr->config >> 8 & 0xff;
+	unsigned int result = attr->config >> 16 & 0xff;
+	u32 entry;
+
+	if (attr->type == PERF_TYPE_RAW || attr->type == pmu->pmu.type) {
+		entry = HWPMU_CODE(attr->config & GENMASK(pmu->code_bits - 1, 0));
+	} else if (attr->type == PERF_TYPE_HARDWARE) {
+		if (attr->config >= PERF_COUNT_HW_MAX)
+			return -EINVAL;
+		entry = pmu->map->generic[array_index_nospec(unit, PERF_COUNT_HW_MAX)];
+	} else if (attr->type == PERF_TYPE_HW_CACHE) {
+		if (unit >= PERF_COUNT_HW_CACHE_MAX || op >= PERF_COUNT_HW_CACHE_OP_MAX ||
+		    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
+			return -EINVAL;
+		entry = pmu->map->cache[array_index_nospec(unit, PERF_COUNT_HW_CACHE_MAX)]
+				       [array_index_nospec(op, PERF_COUNT_HW_CACHE_OP_MAX)]
+				       [array_index_nospec(result, PERF_COUNT_HW_CACHE_RESULT_MAX)];
+	} else {
+		return -ENOENT;
+	}
+
+	*code = entry & ~HWPMU_SUPPORTED;
+	return entry ? 0 : -ENOENT;
+}
+
+static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_config *config)
+{
+	const u32 *generic = pmu->map->generic;
+	int err;
+
+	err = look_up(pmu, &event->attr, &config->code);
+	if (err)
+		return err;
+	if (has_branch_stack(event))
+		return -EOPNOTSUPP;
+
+	config->counters = pmu->counters;
+	config->steady = HWPMU_CODE(config->code) == generic[PERF_COUNT_HW_CPU_CYCLES] ||
+			 HWPMU_CODE(config->code) == generic[PERF_COUNT_HW_INSTRUCTIONS];
+	err = pmu->ops->configure(pmu, &event->attr, config);
+	if (err)
+		return err;
+	config->counters &= pmu->counters;
+
+	/*
+	 * Any other event would be charged to wherever the timer lands. One that
+	 * was opened before the interrupt went silent must not make fork() fail.
+	 */
+	if (is_sampling_event(event) && !config->steady && !event->parent &&
+	    hwpmu_uses_timer(pmu, event->cpu))
+		return -EOPNOTSUPP;
+
+	return 0;
+}
+
+static bool member_fits(struct hwpmu *pmu, struct hwpmu_placement *placement,
+			struct perf_event *member)
+{
+	if (is_software_event(member))
+		return true;
+	if (member->pmu != &pmu->pmu)
+		return false;
+
+	/* A member that stays off is never scheduled with the others. */
+	if (member->state < PERF_EVENT_STATE_OFF ||
+	    (member->state == PERF_EVENT_STATE_OFF && !member->attr.enable_on_exec))
+		return true;
+
+	return hwpmu_place(pmu, placement, &to_hwpmu_event(member)->config);
+}
+
+static bool group_fits(struct hwpmu *pmu, struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader, *sibling;
+	struct hwpmu_placement placement = {};
+
+	if (event != leader) {
+		if (!member_fits(pmu, &placement, leader))
+			return false;
+		for_each_sibling_event(sibling, leader) {
+			if (!member_fits(pmu, &placement, sibling))
+				return false;
+		}
+	}
+	return member_fits(pmu, &placement, event);
+}
+
+static void hwpmu_event_destroy(struct perf_event *event)
+{
+	kfree(event->pmu_private);
+	event->pmu_private = NULL;
+}
+
+static int hwpmu_event_init(struct perf_event *event)
+{
+	struct hwpmu *pmu = to_hwpmu(event->pmu);
+	struct hw_perf_event *hw = &event->hw;
+	struct hwpmu_event state = {};
+	int err;
+
+	if (event->cpu >= 0 && !cpumask_test_cpu(event->cpu, &pmu->cpus))
+		return -ENOENT;
+
+	err = configure(pmu, event, &state.config);
+	if (err)
+		return err;
+
+	event->pmu_private = kmemdup(&state, sizeof(state), GFP_KERNEL);
+	if (!event->pmu_private)
+		return -ENOMEM;
+
+	if (!group_fits(pmu, event)) {
+		hwpmu_event_destroy(event);
+		return -EINVAL;
+	}
+
+	hw->idx = -1;
+	if (!is_sampling_event(event)) {
+		hw->sample_period = hwpmu_longest_period(pmu);
+		hw->last_period = hw->sample_period;
+		local64_set(&hw->period_left, hw->sample_period);
+	}
+	event->destroy = hwpmu_event_destroy;
+	return 0;
+}
+
+static void hwpmu_read(struct perf_event *event)
+{
+	if (!(event->hw.state & PERF_HES_STOPPED))
+		hwpmu_fold(to_hwpmu(event->pmu), event);
+}
+
+/* Whatever the flags say, this folds the count and hwpmu_start() reloads. */
+static void hwpmu_stop(struct perf_event *event, int flags)
+{
+	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+
+	hwpmu_disengage(cpu, event);
+	cpu->running &= ~BIT(event->hw.idx);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+static void hwpmu_start(struct perf_event *event, int flags)
+{
+	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	struct hw_perf_event *hw = &event->hw;
+
+	/* Unthrottling a group can start a member that was never stopped. */
+	hwpmu_stop(event, 0);
+
+	/*
+	 * perf asks for a fresh period with zero. Less means that the event was
+	 * stopped with an overflow pending, and that sample is still to come.
+	 */
+	if (!local64_read(&hw->period_left))
+		hwpmu_next_period(event);
+
+	hw->state = 0;
+	cpu->running |= BIT(hw->idx);
+	hwpmu_timer_watch(cpu, event);
+	hwpmu_engage(cpu, event);
+}
+
+/* Find @event a counter by moving others, and return it. */
+static noinline int make_room(struct hwpmu_cpu *cpu, struct perf_event *event)
+{
+	struct hwpmu_placement placement = { .used = cpu->used };
+	const struct hwpmu_config *wanted = &to_hwpmu_event(event)->config;
+	unsigned int to;
+
+	for (u32 set = cpu->used; set;) {
+		unsigned int counter = hwpmu_take_counter(&set);
+
+		placement.configs[counter] = &to_hwpmu_event(cpu->events[counter])->config;
+	}
+	if (!hwpmu_place(cpu->pmu, &placement, wanted))
+		return -EAGAIN;
+
+	/* The moves form a chain that ends at the one counter which was free. */
+	to = __ffs(placement.used & ~cpu->used);
+	while (placement.configs[to] != wanted) {
+		struct perf_event *mover = NULL;
+		unsigned int from;
+		bool running;
+
+		for (u32 set = cpu->used; !mover;) {
+			from = hwpmu_take_counter(&set);
+			if (&to_hwpmu_event(cpu->events[from])->config == placement.configs[to])
+				mover = cpu->events[from];
+		}
+
+		running = cpu->running & BIT(from);
+		if (running)
+			hwpmu_disengage(cpu, mover);
+		mover->hw.idx = to;
+		cpu->events[to] = mover;
+		cpu->used ^= BIT(from) | BIT(to);
+		if (running) {
+			cpu->running ^= BIT(from) | BIT(to);
+			hwpmu_engage(cpu, mover);
+		}
+		to = from;
+	}
+	return to;
+}
+
+static int hwpmu_add(struct perf_event *event, int flags)
+{
+	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
+	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	u32 free = config->counters & ~cpu->used;
+	int counter;
+
+	if (!cpumask_test_cpu(smp_processor_id(), &cpu->pmu->cpus))
+		return -ENOENT;
+
+	if (free && !config->resource)
+		counter = hwpmu_best_counter(cpu->pmu, free);
+	else
+		counter = make_room(cpu, event);
+	if (counter < 0)
+		return counter;
+
+	event->hw.idx = counter;
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	cpu->events[counter] = event;
+	cpu->used |= BIT(counter);
+	if (flags & PERF_EF_START)
+		hwpmu_start(event, PERF_EF_RELOAD);
+
+	perf_event_update_userpage(event);
+	return 0;
+}
+
+static bool resource_in_use(const struct hwpmu_cpu *cpu, u32 resource)
+{
+	for (u32 set = cpu->used; set;) {
+		if (to_hwpmu_event(cpu->events[hwpmu_take_counter(&set)])->config.resource == resource)
+			return true;
+	}
+	return false;
+}
+
+static void hwpmu_del(struct perf_event *event, int flags)
+{
+	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
+	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	struct hwpmu *pmu = cpu->pmu;
+
+	hwpmu_stop(event, PERF_EF_UPDATE);
+	cpu->used &= ~BIT(event->hw.idx);
+	event->hw.idx = -1;
+	if (config->resource && pmu->ops->release && !resource_in_use(cpu, config->resource))
+		pmu->ops->release(pmu, config);
+
+	perf_event_update_userpage(event);
+}
+
+static void hwpmu_pause(struct pmu *pmu)
+{
+	hwpmu_set_paused(this_cpu(pmu), true);
+}
+
+static void hwpmu_resume(struct pmu *pmu)
+{
+	hwpmu_set_paused(this_cpu(pmu), false);
+}
+
+static bool hwpmu_lacks_cpu(struct pmu *pmu, int cpu)
+{
+	return !cpumask_test_cpu(cpu, &to_hwpmu(pmu)->cpus);
+}
+
+void hwpmu_set_callbacks(struct hwpmu *pmu)
+{
+	pmu->pmu.event_init = hwpmu_event_init;
+	pmu->pmu.add = hwpmu_add;
+	pmu->pmu.del = hwpmu_del;
+	pmu->pmu.start = hwpmu_start;
+	pmu->pmu.stop = hwpmu_stop;
+	pmu->pmu.read = hwpmu_read;
+	pmu->pmu.pmu_disable = hwpmu_pause;
+	pmu->pmu.pmu_enable = hwpmu_resume;
+	pmu->pmu.filter = hwpmu_lacks_cpu;
+}

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _HWPMU_INTERNAL_H
+#define _HWPMU_INTERNAL_H
+
+#include <linux/hrtimer.h>
+#include <linux/perf/hwpmu.h>
+
+/**
+ * struct hwpmu_event - the core's part of a perf event
+ * @config: what it needs of the hardware
+ * @counted: its count, which unlike perf's own cannot be reset
+ * @at_sample: @counted at the last sample
+ * @at_tick: @counted at @tick_time
+ * @tick_time: when it was started, or the timer last looked at it
+ * @rate: for the timer, counts in 2^16 ns
+ */
+struct hwpmu_event {
+	struct hwpmu_config config;
+	u64 counted;
+	u64 at_sample;
+	u64 at_tick;
+	ktime_t tick_time;
+	u32 rate;
+};
+
+enum hwpmu_line {
+	HWPMU_LINE_UNPROVEN,
+	HWPMU_LINE_WORKS,
+	HWPMU_LINE_SILENT,	/* missing or dead: the timer does its work */
+};
+
+/**
+ * struct hwpmu_cpu - a PMU on one CPU, enough to program it afresh
+ * @pmu: the PMU
+ * @used: counters that have an event
+ * @running: those whose event is started
+ * @paused: between perf's pmu_disable and pmu_enable
+ * @counting: the hardware's global enable is set
+ * @missed: ticks that have found an overflow waiting since the last interrupt
+ * @line: what is known of the overflow interrupt
+ * @irq: its number, or zero
+ * @timer: folds, watches the interrupt, and samples in its place
+ * @events: by counter
+ */
+struct hwpmu_cpu {
+	struct hwpmu *pmu;
+	u32 used;
+	u32 running;
+	bool paused;
+	bool counting;
+	u8 missed;
+	enum hwpmu_line line;
+	int irq;
+	struct hrtimer timer;
+	struct perf_event *events[HWPMU_MAX_COUNTERS];
+};
+
+static inline struct hwpmu *to_hwpmu(struct pmu *pmu)
+{
+	return container_of(pmu, struct hwpmu, pmu);
+}
+
+static inline struct hwpmu_event *to_hwpmu_event(const struct perf_event *event)
+{
+	return event->pmu_private;
+}
+
+/* Remove the lowest counter from @set and return it. */
+static inline unsigned int hwpmu_take_counter(u32 *set)
+{
+	unsigned int counter = __ffs(*set);
+
+	*set &= *set - 1;
+	return counter;
+}
+
+/* Half the range, so that a late interrupt still finds the count unambiguous. */
+static inline s64 hwpmu_longest_period(const struct hwpmu *pmu)
+{
+	return pmu->mask >> 1;
+}
+
+/* counter.c */
+void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event);
+void hwpmu_load(struct hwpmu *pmu, struct perf_event *event);
+void hwpmu_next_period(struct perf_event *event);
+void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event);
+void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event);
+void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
+void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
+
+/* event.c */
+void hwpmu_set_callbacks(struct hwpmu *pmu);
+
+/* place.c */
+struct hwpmu_placement {
+	u32 used;
+	const struct hwpmu_config *configs[HWPMU_MAX_COUNTERS];
+};
+
+bool hwpmu_place(const struct hwpmu *pmu, struct hwpmu_placement *placement,
+		 const struct hwpmu_config *config);
+
+static inline unsigned int hwpmu_best_counter(const struct hwpmu *pmu, u32 free)
+{
+	return __ffs(free & pmu->fixed_counters ?: free);
+}
+
+/* irq.c */
+void hwpmu_request_irqs(struct hwpmu *pmu);
+void hwpmu_free_irqs(struct hwpmu *pmu);
+void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable);
+
+/* timer.c */
+void hwpmu_timer_init(struct hwpmu_cpu *cpu);
+void hwpmu_timer_watch(struct hwpmu_cpu *cpu, struct perf_event *event);
+bool hwpmu_uses_timer(const struct hwpmu *pmu, int cpu);
+
+/* register.c */
+int hwpmu_power_notify(struct notifier_block *block, unsigned long action, void *unused);
+
+/* sysfs.c */
+int hwpmu_sysfs_init(struct hwpmu *pmu);
+void hwpmu_sysfs_destroy(struct hwpmu *pmu);
+
+#endif /* _HWPMU_INTERNAL_H */

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The overflow interrupt, in each of its wirings. */
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/irq_work.h>
+#include <linux/sched/clock.h>
+
+#include "internal.h"
+
+static u32 take_overflows(struct hwpmu_cpu *cpu)
+{
+	struct hwpmu *pmu = cpu->pmu;
+	u32 overflows = 0;
+
+	if (pmu->overflow == HWPMU_OVERFLOW_WRAP)
+		return pmu->ops->take_overflows(pmu);
+
+	for (u32 set = pmu->counters; set;) {
+		unsigned int counter = hwpmu_take_counter(&set);
+
+		if (!(pmu->ops->read(pmu, counter) & pmu->overflow_value))
+			continue;
+
+		overflows |= BIT(counter);
+		/* No event will reload this one, and it may be what holds the line. */
+		if (!(cpu->running & BIT(counter)))
+			pmu->ops->write(pmu, counter, 0);
+	}
+	return overflows;
+}
+
+static void handle_overflow(struct hwpmu *pmu, struct perf_event *event)
+{
+	u64 period = event->hw.last_period;
+	bool period_ended;
+
+	hwpmu_fold(pmu, event);
+	period_ended = local64_read(&event->hw.period_left) <= 0;
+	if (period_ended)
+		hwpmu_next_period(event);
+	hwpmu_load(pmu, event);
+
+	if (period_ended && is_sampling_event(event))
+		hwpmu_sample(event, period, get_irq_regs());
+}
+
+/**
+ * hwpmu_handle_irq - serve this CPU's overflows
+ * @pmu: the PMU
+ *
+ * Return: %IRQ_NONE if there were none, so that the line can be shared.
+ */
+irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
+{
+	struct hwpmu_cpu *cpu = this_cpu_ptr(pmu->cpu);
+	u64 start = sched_clock();
+	u32 overflows = take_overflows(cpu);
+
+	if (!overflows)
+		return IRQ_NONE;
+
+	cpu->line = HWPMU_LINE_WORKS;
+	cpu->missed = 0;
+
+	/* One event's sample can stop another. */
+	while ((overflows &= cpu->running))
+		handle_overflow(pmu, cpu->events[hwpmu_take_counter(&overflows)]);
+
+	/* A reader's wake-up would otherwise wait for the next tick. */
+	if (!arch_irq_work_has_interrupt())
+		irq_work_run();
+
+	perf_sample_event_took(sched_clock() - start);
+	return IRQ_HANDLED;
+}
+
+/*
+ * The hook for one line that all CPUs drive. Only the CPU that overflowed can
+ * clear it and has the registers to sample, so pass the interrupt on until it
+ * gets there. CPUs with no counter running are left to sleep, unless all are.
+ */
+static irqreturn_t pass_round(struct hwpmu *pmu, int irq)
+{
+	unsigned int self = smp_processor_id(), next = self, cpu;
+
+	if (cpumask_test_cpu(self, &pmu->cpus) && hwpmu_handle_irq(pmu) == IRQ_HANDLED)
+		return IRQ_HANDLED;
+
+	for_each_cpu_wrap(cpu, &pmu->cpus, self + 1) {
+		if (cpu == self || !cpu_online(cpu))
+			continue;
+		if (READ_ONCE(per_cpu_ptr(pmu->cpu, cpu)->running)) {
+			next = cpu;
+			break;
+		}
+		if (next == self)
+			next = cpu;
+	}
+	if (next != self)
+		irq_set_affinity(irq, cpumask_of(next));
+
+	return IRQ_NONE;
+}
+
+static irqreturn_t hwpmu_interrupt(int irq, void *dev_id)
+{
+	struct hwpmu *pmu = ((struct hwpmu_cpu *)dev_id)->pmu;
+
+	return pmu->irq_hook ? pmu->irq_hook(pmu, irq) : hwpmu_handle_irq(pmu);
+}
+
+static int request_one(struct hwpmu *pmu, unsigned int nr)
+{
+	const unsigned long flags = IRQF_NOBALANCING | IRQF_NO_THREAD;
+	struct hwpmu_cpu *cpu = per_cpu_ptr(pmu->cpu, nr);
+	int err;
+
+	switch (pmu->wiring) {
+	case HWPMU_IRQ_PERCPU:
+		return request_percpu_irq_affinity(cpu->irq, hwpmu_interrupt, pmu->irq_name,
+						   &pmu->cpus, pmu->cpu);
+	case HWPMU_IRQ_SHARED:
+		pmu->irq_hook = pmu->irq_hook ?: pass_round;
+		return request_irq(cpu->irq, hwpmu_interrupt, flags | IRQF_NO_AUTOEN,
+				   pmu->irq_name, cpu);
+	default:
+		err = irq_force_affinity(cpu->irq, cpumask_of(nr));
+		if (err && num_possible_cpus() > 1)
+			return err;
+		return request_irq(cpu->irq, hwpmu_interrupt, flags | IRQF_PERCPU | IRQF_NO_AUTOEN,
+				   pmu->irq_name, cpu);
+	}
+}
+
+/* Whether CPU @nr is the one that requests and frees its interrupt. */
+static bool owns_irq(const struct hwpmu *pmu, unsigned int nr)
+{
+	if (pmu->wiring == HWPMU_IRQ_PERCPU || pmu->wiring == HWPMU_IRQ_SHARED)
+		return nr == cpumask_first(&pmu->cpus);
+
+	return pmu->wiring == HWPMU_IRQ_LIST;
+}
+
+static void free_below(struct hwpmu *pmu, unsigned int end)
+{
+	unsigned int nr;
+
+	for_each_cpu(nr, &pmu->cpus) {
+		struct hwpmu_cpu *cpu = per_cpu_ptr(pmu->cpu, nr);
+
+		if (nr >= end || !owns_irq(pmu, nr))
+			continue;
+		if (pmu->wiring == HWPMU_IRQ_PERCPU)
+			free_percpu_irq(cpu->irq, pmu->cpu);
+		else
+			free_irq(cpu->irq, cpu);
+	}
+}
+
+/* The interrupts start out disabled. If one cannot be had, the timer takes over. */
+void hwpmu_request_irqs(struct hwpmu *pmu)
+{
+	unsigned int nr;
+
+	for_each_cpu(nr, &pmu->cpus) {
+		int err = owns_irq(pmu, nr) ? request_one(pmu, nr) : 0;
+
+		if (err) {
+			pr_warn("%s: cannot get interrupt %d for CPU%u: %pe\n", pmu->name,
+				per_cpu_ptr(pmu->cpu, nr)->irq, nr, ERR_PTR(err));
+			free_below(pmu, nr);
+			pmu->wiring = HWPMU_IRQ_NONE;
+			return;
+		}
+	}
+}
+
+void hwpmu_free_irqs(struct hwpmu *pmu)
+{
+	free_below(pmu, nr_cpu_ids);
+}
+
+/* For a CPU that comes or goes. A shared line is not one CPU's to switch. */
+void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
+{
+	if (cpu->pmu->wiring == HWPMU_IRQ_PERCPU) {
+		if (enable)
+			enable_percpu_irq(cpu->irq, IRQ_TYPE_NONE);
+		else
+			disable_percpu_irq(cpu->irq);
+	} else if (cpu->pmu->wiring == HWPMU_IRQ_LIST) {
+		if (enable)
+			enable_irq(cpu->irq);
+		else
+			disable_irq_nosync(cpu->irq);
+	}
+}

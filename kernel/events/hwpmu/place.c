@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which event goes on which counter: a bipartite matching, grown one event at a time. */
+#include "internal.h"
+
+static bool resource_is_free(const struct hwpmu_placement *placement,
+			     const struct hwpmu_config *config)
+{
+	for (u32 set = config->resource ? placement->used : 0; set;) {
+		const struct hwpmu_config *other = placement->configs[hwpmu_take_counter(&set)];
+
+		if (other->resource == config->resource && other->setting != config->setting)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Add @config, moving as few others as will make room. If no arrangement has
+ * room, return false and change nothing.
+ */
+bool hwpmu_place(const struct hwpmu *pmu, struct hwpmu_placement *placement,
+		 const struct hwpmu_config *config)
+{
+	/* A breadth-first search. wanted_by[c] is the counter whose event would move to c. */
+	u8 queue[HWPMU_MAX_COUNTERS], wanted_by[HWPMU_MAX_COUNTERS];
+	unsigned int head = 0, tail = 0, from = HWPMU_MAX_COUNTERS, to;
+	u32 choices = config->counters, seen = 0;
+
+	if (!resource_is_free(placement, config))
+		return false;
+
+	while (!(choices & ~placement->used)) {
+		for (u32 set = choices & ~seen; set;) {
+			queue[tail] = hwpmu_take_counter(&set);
+			wanted_by[queue[tail++]] = from;
+		}
+		seen |= choices;
+		if (head == tail)
+			return false;
+
+		from = queue[head++];
+		choices = placement->configs[from]->counters;
+	}
+
+	to = hwpmu_best_counter(pmu, choices & ~placement->used);
+	placement->used |= BIT(to);
+	for (; from != HWPMU_MAX_COUNTERS; to = from, from = wanted_by[from])
+		placement->configs[to] = placement->configs[from];
+	placement->configs[to] = config;
+	return true;
+}

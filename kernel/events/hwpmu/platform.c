@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A PMU's CPUs and interrupt wiring, from its platform device. */
+#include <linux/irq.h>
+#include <linux/irqdesc.h>
+#include <linux/of.h>
+#include <linux/platform_device.h>
+
+#include "internal.h"
+
+#define AFFINITY	"interrupt-affinity"
+
+/* Returns nr_cpu_ids for a CPU that this kernel does not run on. */
+static int affinity_cpu(struct device *dev, int index)
+{
+	struct device_node *node = of_parse_phandle(dev->of_node, AFFINITY, index);
+	int cpu;
+
+	if (!node)
+		return dev_err_probe(dev, -EINVAL, AFFINITY " has no entry %d\n", index);
+
+	cpu = of_cpu_node_to_id(node);
+	of_node_put(node);
+	return cpu < 0 ? nr_cpu_ids : cpu;
+}
+
+static void wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
+		     const struct cpumask *cpus)
+{
+	unsigned int cpu;
+
+	pmu->wiring = wiring;
+	cpumask_and(&pmu->cpus, cpus, cpu_possible_mask);
+	for_each_cpu(cpu, &pmu->cpus)
+		per_cpu_ptr(pmu->cpu, cpu)->irq = irq;
+}
+
+/* Entry i of the affinity, or else CPU i, has interrupt i; or all have the only one. */
+static int wire_each(struct hwpmu *pmu, struct platform_device *pdev, enum hwpmu_wiring wiring,
+		     int entries)
+{
+	struct device *dev = &pdev->dev;
+	bool guess = !of_property_present(dev->of_node, AFFINITY);
+
+	if (guess && nr_cpu_ids > 1)
+		dev_warn(dev, "no " AFFINITY ", assuming that the interrupts are in CPU order\n");
+
+	pmu->wiring = wiring;
+	for (int i = 0; i < entries; i++) {
+		int irq = platform_get_irq(pdev, wiring == HWPMU_IRQ_SHARED ? 0 : i);
+		int cpu = guess ? i : affinity_cpu(dev, i);
+
+		if (irq < 0 || cpu < 0)
+			return min(irq, cpu);
+		if (irq_is_percpu_devid(irq))
+			return dev_err_probe(dev, -EINVAL, "a per-CPU interrupt must stand alone\n");
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+			continue;
+		if (cpumask_test_and_set_cpu(cpu, &pmu->cpus))
+			return dev_err_probe(dev, -EINVAL, "CPU%d is in " AFFINITY " twice\n", cpu);
+
+		per_cpu_ptr(pmu->cpu, cpu)->irq = irq;
+	}
+	return 0;
+}
+
+/**
+ * hwpmu_parse_platform_irqs - set a PMU's CPUs and wiring
+ * @pmu: the PMU
+ * @pdev: its device
+ *
+ * Return: zero, or an error that has been explained in the log.
+ */
+int hwpmu_parse_platform_irqs(struct hwpmu *pmu, struct platform_device *pdev)
+{
+	int affinities = of_count_phandle_with_args(pdev->dev.of_node, AFFINITY, NULL);
+	int irq, irqs = platform_irq_count(pdev);
+	const struct cpumask *cpus;
+
+	pmu->pmu.parent = &pdev->dev;
+	if (irqs < 0)
+		return dev_err_probe(&pdev->dev, irqs, "cannot count the interrupts\n");
+	if (!irqs) {
+		wire_all(pmu, HWPMU_IRQ_NONE, 0, cpu_possible_mask);
+		return 0;
+	}
+	if (irqs > 1)
+		return wire_each(pmu, pdev, HWPMU_IRQ_LIST, irqs);
+
+	irq = platform_get_irq_affinity(pdev, 0, &cpus);
+	if (irq < 0)
+		return irq;
+
+	if (irq_is_percpu_devid(irq))
+		wire_all(pmu, HWPMU_IRQ_PERCPU, irq, cpus);
+	else if (affinities > 1)
+		return wire_each(pmu, pdev, HWPMU_IRQ_SHARED, affinities);
+	else if (affinities == 1 || num_possible_cpus() == 1)
+		return wire_each(pmu, pdev, HWPMU_IRQ_LIST, 1);
+	else
+		wire_all(pmu, HWPMU_IRQ_SHARED, irq, cpu_possible_mask);
+
+	return 0;
+}

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+"""git, run so that the user's settings cannot change a patch."""
+import os
+import subprocess
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from . import SeriesError
+
+
+@cache
+def _identity() -> dict[str, str]:
+    def setting(key: str, placeholder: str) -> str:
+        found = subprocess.run(["git", "config", key], capture_output=True, text=True)
+        return found.stdout.strip() or placeholder
+
+    name = setting("user.name", "Set user.name")
+    email = setting("user.email", "set.user.email@example.invalid")
+    return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER")
+            for field, value in (("NAME", name), ("EMAIL", email))}
+
+
+def git(tree: Path, *args: str, stdin: bytes = b"") -> bytes:
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env.update(_identity(), GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_SYSTEM=os.devnull,
+               GIT_CEILING_DIRECTORIES=str(tree.resolve().parent))
+    done = subprocess.run(["git", "-c", "gc.auto=0", *args], cwd=tree, env=env, input=stdin,
+                          capture_output=True)
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"git {args[0]}"]
+        raise SeriesError(lines[-1].removeprefix("error: ").removeprefix("fatal: "))
+    return done.stdout
+
+
+def commit(tree: Path, paths: Iterable[str], message: str) -> None:
+    git(tree, "update-index", "--add", "--remove", "--stdin", stdin="\n".join(paths).encode())
+    git(tree, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-",
+        stdin=message.encode())

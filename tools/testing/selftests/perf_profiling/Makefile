@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+CFLAGS += -O2 -g -Wall $(KHDR_INCLUDES)
+LOCAL_HDRS += perf_helpers.h
+TEST_GEN_PROGS := kernel_chain registers
+
+# user_chain is built once for each way that a frame can be laid out.
+KEEP_FP := -fno-omit-frame-pointer -DWHOLE_CHAINS
+LAYOUT_default := $(KEEP_FP)
+LAYOUT_none := -fomit-frame-pointer
+LAYOUTS := default none
+
+include ../lib.mk
+
+MACHINE := $(shell $(CC) -dumpmachine)
+ifneq ($(filter arm%,$(MACHINE)),)
+CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
+LAYOUT_default += -marm
+LAYOUT_unoptimised := $(KEEP_FP) -marm -O0
+LAYOUTS += unoptimised
+ifeq ($(LLVM),)
+LAYOUT_apcs := $(KEEP_FP) -marm -mapcs-frame
+# These epilogues load fp and lr apart, and a sample between the two gets no caller.
+LAYOUT_strd := $(KEEP_FP) -marm -mcpu=cortex-a15 -DSHORT_PERCENT=5
+# GCC's Thumb frame pointer leads nowhere, so those chains must be short.
+LAYOUT_gcc_thumb := -fno-omit-frame-pointer -mthumb -mcpu=cortex-a9
+LAYOUTS += apcs strd gcc_thumb
+endif
+ifneq ($(CLANG_FOR_LAYOUTS),)
+LAYOUT_clang := $(KEEP_FP) -marm
+LAYOUT_clang_thumb := $(KEEP_FP) -mthumb -mcpu=cortex-a9
+LAYOUTS += clang clang_thumb
+$(OUTPUT)/user_chain_clang $(OUTPUT)/user_chain_clang_thumb: \
+	override CC := $(CLANG_FOR_LAYOUTS) --target=$(MACHINE)
+endif
+endif
+
+USER_CHAINS := $(LAYOUTS:%=$(OUTPUT)/user_chain_%)
+TEST_GEN_PROGS += $(USER_CHAINS)
+all: $(USER_CHAINS)
+
+$(OUTPUT)/user_chain_%: user_chain.c $(LOCAL_HDRS)
+	$(LINK.c) $(LAYOUT_$*) $< $(LDLIBS) -o $@

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counting on a CPU's PMU, whichever driver it has. */
+#include "pmu_helpers.h"
+
+#define LOOP		100000000ULL
+/* More events than any of these PMUs has counters. */
+#define TOO_MANY	33
+
+FIXTURE(counting) {
+	int instructions;
+};
+
+FIXTURE_SETUP(counting)
+{
+	struct perf_event_attr attr = INSTRUCTIONS;
+
+	if (pmu_obstacle())
+		SKIP(return, "%s", pmu_obstacle());
+	self->instructions = open_event(&attr);
+	ASSERT_GE(self->instructions, 0);
+}
+
+FIXTURE_TEARDOWN(counting)
+{
+}
+
+static int join(struct perf_event_attr attr, int leader)
+{
+	attr.disabled = leader < 0;
+	return open_on(&attr, 0, -1, leader);
+}
+
+TEST_F(counting, known_loop_on_each_cpu)
+{
+	for (int cpu = 0; cpu < count_cpus(); cpu++) {
+		__u64 count;
+
+		ASSERT_TRUE(run_on_cpu(cpu));
+		count = count_loop(self->instructions, LOOP);
+		TH_LOG("CPU%d: %llu for %llu", cpu, count, LOOP);
+		EXPECT_NEAR(count, LOOP, 1);
+	}
+}
+
+TEST_F(counting, known_loop_while_another_cpu_spins)
+{
+	pid_t spinner;
+	__u64 count;
+
+	if (count_cpus() < 2)
+		SKIP(return, "only one CPU");
+
+	ASSERT_TRUE(run_on_cpu(0));
+	spinner = spin_on_cpu(1);
+	usleep(20000);
+	count = count_loop(self->instructions, LOOP);
+	end_spinner(spinner);
+	TH_LOG("%llu for %llu", count, LOOP);
+	EXPECT_NEAR(count, LOOP, 1);
+}
+
+/* Over two rounds of a 32-bit counter. A short run gives the cycles for each instruction. */
+TEST_F_TIMEOUT(counting, wraps_are_not_lost, 200)
+{
+	const __u64 times = 90;
+	int cycles = join(CYCLES, -1);
+	__u64 unit = count_loop(cycles, LOOP), count = count_loop(cycles, times * LOOP);
+
+	TH_LOG("%llu cycles for %llu instructions", count, times * LOOP);
+	EXPECT_NEAR(count, times * unit, 10);
+}
+
+TEST_F(counting, two_cycles_events_in_a_group)
+{
+	struct perf_event_attr attr = CYCLES;
+	int first, second;
+	__u64 count;
+
+	/* A leader that stays disabled is left out of the check of its group. */
+	attr.enable_on_exec = 1;
+	first = open_event(&attr);
+	second = join(CYCLES, first);
+	ASSERT_GE(second, 0);
+	count = count_loop(first, LOOP);
+	EXPECT_GT(count, LOOP / 4);
+	EXPECT_NEAR(read_count(second), count, 1);
+}
+
+TEST_F(counting, group_led_by_a_software_event)
+{
+	int leader = join(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), -1);
+	int cycles = join(CYCLES, leader), instructions = join(INSTRUCTIONS, leader);
+
+	ASSERT_GE(cycles, 0);
+	ASSERT_GE(instructions, 0);
+	EXPECT_GT(count_loop(leader, LOOP), 0);
+	EXPECT_GT(read_count(cycles), LOOP / 4);
+	EXPECT_NEAR(read_count(instructions), LOOP, 1);
+}
+
+TEST_F(counting, largest_group_counts_and_one_more_is_refused)
+{
+	struct perf_event_attr attr = INSTRUCTIONS;
+	int members[TOO_MANY], size = 1;
+
+	attr.enable_on_exec = 1;
+	members[0] = open_event(&attr);
+	while (size < TOO_MANY - 1 && (members[size] = join(INSTRUCTIONS, members[0])) >= 0)
+		size++;
+	ASSERT_EQ(members[size], -EINVAL);
+
+	count_loop(members[0], LOOP);
+	while (size--)
+		EXPECT_NEAR(read_count(members[size]), LOOP, 1);
+}
+
+TEST_F(counting, multiplexed_counts_scale)
+{
+	struct perf_event_attr attr = INSTRUCTIONS;
+	int fds[12];
+
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = open_event(&attr);
+	close(self->instructions);
+
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	run_instructions(5 * LOOP);
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++) {
+		struct { __u64 count, enabled, running; } value;
+
+		ASSERT_EQ(read(fds[i], &value, sizeof(value)), sizeof(value));
+		ASSERT_GT(value.running, 0);
+		EXPECT_LT(value.running, value.enabled);
+		EXPECT_NEAR((double)value.count * value.enabled / value.running, 5 * LOOP, 50);
+	}
+}
+
+TEST_F(counting, modes_add_up)
+{
+	struct perf_event_attr user = INSTRUCTIONS, kernel = INSTRUCTIONS;
+	int in_user, in_kernel;
+
+	user.exclude_kernel = 1;
+	kernel.exclude_user = 1;
+	in_user = join(user, self->instructions);
+	if (in_user == -EINVAL)
+		SKIP(return, "this PMU has no mode filter");
+	in_kernel = join(kernel, self->instructions);
+	ASSERT_GE(in_user, 0);
+	ASSERT_GE(in_kernel, 0);
+
+	start_event(self->instructions);
+	run_instructions(LOOP);
+	for (int i = 0; i < 10000; i++)
+		syscall(__NR_getppid);
+	stop_event(self->instructions);
+
+	EXPECT_NEAR(read_count(in_user), LOOP, 5);
+	EXPECT_GT(read_count(in_kernel), 500000);
+	EXPECT_NEAR(read_count(in_user) + read_count(in_kernel), read_count(self->instructions), 1);
+}
+
+TEST_F(counting, bad_events_are_refused)
+{
+	struct perf_event_attr branches = CYCLES;
+
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_MAX), -1), -EINVAL);
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_MAX), -1), -EINVAL);
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, 3 << 8), -1), -EINVAL);
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, 2 << 16), -1), -EINVAL);
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_NODE), -1), -ENOENT);
+
+	branches.sample_period = 100000;
+	branches.sample_type = PERF_SAMPLE_BRANCH_STACK;
+	branches.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+	EXPECT_EQ(join(branches, -1), -EOPNOTSUPP);
+}
+
+TEST_F(counting, cpu_counts_after_hotplug)
+{
+	const char *online = "/sys/devices/system/cpu/cpu1/online";
+
+	if (count_cpus() < 2)
+		SKIP(return, "only one CPU");
+
+	ASSERT_TRUE(run_on_cpu(1));
+	start_event(self->instructions);
+	if (!write_text(online, "0"))
+		SKIP(return, "CPU1 cannot be taken offline");
+	ASSERT_TRUE(write_text(online, "1"));
+	ASSERT_TRUE(run_on_cpu(1));
+	EXPECT_NEAR(count_loop(self->instructions, LOOP), LOOP, 1);
+}
+
+TEST_HARNESS_MAIN

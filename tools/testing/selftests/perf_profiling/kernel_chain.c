@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel call chains: from tracepoints and interrupts, and under the tracers. */
+#include <time.h>
+
+#include "perf_helpers.h"
+
+#define TRACING		"/sys/kernel/tracing/"
+#define MAX_SYMBOLS	200000
+
+static struct symbol {
+	unsigned long long address;
+	char *name;
+} symbols[MAX_SYMBOLS];
+static unsigned int nr_symbols;
+
+static int by_address(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return (x->address > y->address) - (x->address < y->address);
+}
+
+static bool load_symbols(void)
+{
+	FILE *file = fopen("/proc/kallsyms", "r");
+	struct symbol *next = symbols;
+
+	while (file && next < symbols + MAX_SYMBOLS &&
+	       fscanf(file, "%llx %*c %ms%*[^\n]", &next->address, &next->name) == 2)
+		next++;
+	if (file)
+		fclose(file);
+
+	nr_symbols = next - symbols;
+	qsort(symbols, nr_symbols, sizeof(*symbols), by_address);
+	return nr_symbols && next[-1].address;
+}
+
+/* The chain as " callee caller ... ", with a function's aliases joined by '='. */
+static const char *names_of(const struct chain *chain)
+{
+	static char text[16384];
+	size_t used = sprintf(text, " ");
+
+	for (unsigned int i = 0; i < chain->length && used < sizeof(text) - 1024; i++) {
+		unsigned int low = 0, high = nr_symbols;
+
+		while (high - low > 1)
+			*(symbols[(low + high) / 2].address <= chain->ips[i] ? &low : &high) =
+				(low + high) / 2;
+		for (; low && symbols[low - 1].address == symbols[low].address; low--)
+			used += sprintf(text + used, "%s=", symbols[low].name);
+		used += sprintf(text + used, "%s ", symbols[low].name);
+	}
+	return text;
+}
+
+/* Whether each of the words appears, in this order. */
+static bool has_in_order(const char *names, const char *const *words)
+{
+	for (; names && *words; words++)
+		names = strstr(names, *words);
+	return names;
+}
+
+#define HAS(names, ...)	has_in_order(names, (const char *const[]){ __VA_ARGS__, NULL })
+
+FIXTURE(kernel) {
+	struct ring ring;
+	int probe;
+};
+
+FIXTURE_VARIANT(kernel) {
+	bool graph_tracer;
+	bool kretprobe;
+};
+
+FIXTURE_VARIANT_ADD(kernel, plain) {};
+FIXTURE_VARIANT_ADD(kernel, graph_tracer) { .graph_tracer = true };
+FIXTURE_VARIANT_ADD(kernel, kretprobe) { .kretprobe = true };
+
+FIXTURE_SETUP(kernel)
+{
+	if (!load_symbols())
+		SKIP(return, "no addresses in /proc/kallsyms");
+	if (access(TRACING "events", R_OK))
+		SKIP(return, "tracefs is not mounted");
+
+	if (variant->kretprobe) {
+		struct perf_event_attr attr = event_attr(read_number(PMU_DEVICES "kprobe/type"), 1);
+
+		attr.kprobe_func = (uintptr_t)"hrtimer_nanosleep";
+		attr.disabled = 0;
+		self->probe = open_event(&attr);
+		if (self->probe < 0)
+			SKIP(return, "no kretprobe: %s", strerror(-self->probe));
+	}
+	if (variant->graph_tracer && !write_text(TRACING "current_tracer", "function_graph"))
+		SKIP(return, "no function graph tracer");
+}
+
+FIXTURE_TEARDOWN(kernel)
+{
+	if (variant->graph_tracer)
+		write_text(TRACING "current_tracer", "nop");
+}
+
+static int open_tracepoint(struct ring *ring, const char *id_file)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_TRACEPOINT, read_number(id_file));
+
+	attr.sample_period = 1;
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	return ring_map(ring, open_event(&attr));
+}
+
+static void check_sleeps(struct __test_metadata *_metadata, struct ring *ring, const char *start)
+{
+	const int sleeps = 20;
+	struct chain chain;
+	int whole = 0;
+
+	start_event(ring->fd);
+	for (int i = 0; i < sleeps; i++)
+		usleep(20000);
+	stop_event(ring->fd);
+
+	while (ring_next_chain(ring, PERF_CONTEXT_KERNEL, &chain)) {
+		const char *names = names_of(&chain);
+
+		/* Without static calls, a tracepoint is called through its iterator. */
+		if (!strncmp(names, " __traceiter_", 13))
+			names = strchr(names + 1, ' ');
+		if (!strncmp(names, start, strlen(start)) &&
+		    HAS(names, " do_nanosleep hrtimer_nanosleep ", "sys_clock_nanosleep"))
+			whole++;
+		else
+			TH_LOG("%s", names);
+		EXPECT_FALSE(HAS(names, "return_to_handler") || HAS(names, "trampoline"));
+	}
+	EXPECT_GE(whole, sleeps);
+}
+
+TEST_F(kernel, tracepoint_reaches_the_system_call)
+{
+	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/sched/sched_switch/id"), 0);
+	check_sleeps(_metadata, &self->ring, " __schedule schedule do_nanosleep ");
+}
+
+TEST_F(kernel, software_event_reaches_the_system_call)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+
+	attr.sample_period = 1;
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
+	check_sleeps(_metadata, &self->ring, " ");
+}
+
+/* Spend this long in a system call that runs many small functions. */
+static void look_up_paths(int fd, long milliseconds)
+{
+	struct timespec start, now;
+
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	start_event(fd);
+	do {
+		for (int i = 0; i < 20; i++)
+			syscall(__NR_faccessat, AT_FDCWD, "/proc/self/../sys/kernel/ostype", R_OK);
+		clock_gettime(CLOCK_MONOTONIC, &now);
+	} while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 <
+		 milliseconds);
+	stop_event(fd);
+}
+
+static void check_share(struct __test_metadata *_metadata, struct ring *ring, const char *inner,
+			unsigned int percent)
+{
+	unsigned int samples = 0, whole = 0;
+	struct chain chain;
+
+	while (ring_next_chain(ring, PERF_CONTEXT_KERNEL, &chain)) {
+		const char *names = names_of(&chain);
+
+		samples++;
+		whole += HAS(names, inner, "faccessat");
+		/* The trampoline is a frame only where it was running itself. */
+		EXPECT_FALSE(HAS(names + 1, " return_to_handler ") &&
+			     !HAS(names, "ftrace_return_to_handler return_to_handler ") &&
+			     !HAS(names, "__irq_svc return_to_handler "))
+			TH_LOG("%s", names);
+	}
+	TH_LOG("%u of %u chains reach the system call", whole, samples);
+	EXPECT_GE(samples, 20);
+	EXPECT_GE(whole * 100, samples * percent);
+}
+
+TEST_F(kernel, samples_reach_the_system_call)
+{
+	struct perf_event_attr attr = event_attr(0, 0);
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.exclude_callchain_user = 1;
+	ASSERT_EQ(ring_open_periodic(&self->ring, attr), 0);
+	look_up_paths(self->ring.fd, 100);
+	/* Nothing describes the frames of the graph tracer's own assembly. */
+	check_share(_metadata, &self->ring, " ", variant->graph_tracer ? 10 : 80);
+}
+
+TEST_F(kernel, chains_cross_the_interrupt_stack)
+{
+	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/timer/hrtimer_expire_entry/id"), 0);
+	look_up_paths(self->ring.fd, 600);
+	check_share(_metadata, &self->ring, "hrtimer_interrupt", variant->graph_tracer ? 10 : 60);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* User registers and stack dumps, which are what DWARF unwinding works from. */
+#include "perf_helpers.h"
+
+#ifdef __arm__
+#include <asm/perf_regs.h>
+
+#define NR_REGISTERS	PERF_REG_ARM_MAX
+#define SP_INDEX	PERF_REG_ARM_SP
+#define PC_INDEX	PERF_REG_ARM_PC
+#define KEPT_INDEX	PERF_REG_ARM_R5
+#define KEPT_NAME	"r5"
+#endif
+
+#ifdef NR_REGISTERS
+
+#define DUMP_BYTES	256
+#define MARK		0x5a17c0deUL
+
+extern const char __start_marked[], __stop_marked[];
+
+static uintptr_t mark_address;
+
+static __attribute__((noinline, section("marked"))) void spin_with_marks(void)
+{
+	register unsigned long kept asm(KEPT_NAME) = MARK;
+	unsigned long on_stack = MARK;
+
+	mark_address = (uintptr_t)&on_stack;
+	for (int i = 0; i < 5000000; i++)
+		keep(kept);
+	mark_address += on_stack - MARK;
+}
+
+TEST(registers_and_stack_agree)
+{
+	struct perf_event_attr attr = event_attr(0, 0);
+	unsigned int samples = 0, right = 0;
+	const __u64 *sample;
+	struct ring ring;
+
+	attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr.sample_regs_user = (1ULL << NR_REGISTERS) - 1;
+	attr.sample_stack_user = DUMP_BYTES;
+	ASSERT_EQ(ring_open_periodic(&ring, attr), 0);
+	start_event(ring.fd);
+	spin_with_marks();
+	stop_event(ring.fd);
+
+	while ((sample = ring_next(&ring, PERF_RECORD_SAMPLE))) {
+		const __u64 *regs = sample + 1;
+		const char *dump = (const char *)(regs + NR_REGISTERS + 1);
+		uintptr_t offset = mark_address - regs[SP_INDEX];
+
+		if (regs[PC_INDEX] < (uintptr_t)__start_marked ||
+		    regs[PC_INDEX] >= (uintptr_t)__stop_marked)
+			continue;
+		samples++;
+		right += regs[KEPT_INDEX] == MARK && offset < DUMP_BYTES &&
+			 *(const unsigned long *)(dump + offset) == MARK;
+	}
+	EXPECT_GE(samples, 50);
+	/* One sample each may fall before the marks are made and after they are gone. */
+	EXPECT_GE(right + 2, samples);
+}
+
+TEST(unknown_register_is_refused)
+{
+	struct perf_event_attr attr = event_attr(0, 0);
+	struct ring ring;
+
+	attr.sample_type = PERF_SAMPLE_REGS_USER;
+	attr.sample_regs_user = 1ULL << NR_REGISTERS;
+	EXPECT_EQ(ring_open_periodic(&ring, attr), -EINVAL);
+}
+
+#else
+
+TEST(registers_and_stack_agree)
+{
+	SKIP(return, "this architecture's registers are not described here");
+}
+
+#endif
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User call chains against the return addresses that the workload records.
+ *
+ * A chain is exact if it equals them, short if it is a prefix, and otherwise
+ * wrong. None may be wrong, and with WHOLE_CHAINS all must be exact.
+ */
+#include <alloca.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+
+#include "perf_helpers.h"
+
+#define DEPTH		16
+/* The level that controls the event. Those above it are only ever callers. */
+#define DRIVER		7
+#define ROUNDS		500000
+#define ENOUGH_SAMPLES	240
+/* A page fault also maps its neighbours, within a block of this size. */
+#define FAULT_AROUND	65536
+
+#ifndef SHORT_PERCENT
+#define SHORT_PERCENT	0
+#endif
+
+#ifndef fallthrough
+#define fallthrough	__attribute__((__fallthrough__))
+#endif
+
+/* A section for each level gives its bounds, and a frame cannot be inlined away. */
+#define LEVEL(n)	static __attribute__((noinline, used, section("code" #n)))
+#define OUTER(n)	LEVEL(n) __attribute__((aligned(FAULT_AROUND)))
+#define SPIN(passes)	do { for (int __i = 0; __i < (passes); __i++) keep(__i); } while (0)
+#define RECORD(n)	(returns[n] = (uintptr_t)__builtin_return_address(0))
+
+#define EACH_LEVEL(f) \
+	f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
+#define DECLARE_BOUNDS(n)	extern const char __start_code##n[], __stop_code##n[];
+#define BOUNDS(n)		[n] = { __start_code##n, __stop_code##n },
+
+EACH_LEVEL(DECLARE_BOUNDS)
+
+static const struct {
+	const char *start;
+	const char *end;
+} levels[] = { EACH_LEVEL(BOUNDS) };
+
+static uintptr_t returns[DEPTH + 1];
+static struct ring ring;
+static bool fork_at_driver;
+static void (*workload)(int round);
+
+/* A leaf. It records nothing, as that could change its frame. */
+LEVEL(16) int level16(int n)
+{
+	SPIN(8);
+	return n;
+}
+
+/* Shrink-wrapped: the first way out needs no frame. */
+LEVEL(15) int level15(int n)
+{
+	if (__builtin_expect(n & 1, 1)) {
+		SPIN(4);
+		return n;
+	}
+	n = level16(n);
+	keep(n);
+	return n;
+}
+
+#define CALLER(level, call) ({ int __n; RECORD(level); __n = (call); keep(__n); __n; })
+
+LEVEL(14) int level14(int n)
+{
+	char *room = alloca(16 + (n & 63));
+
+	keep(room);
+	return CALLER(14, level15(n));
+}
+
+LEVEL(13) int level13(int n)
+{
+	char large[70000], *room = large;
+
+	keep(room);
+	return CALLER(13, level14(n));
+}
+
+LEVEL(12) int level12(int n)
+{
+	int (*indirect)(int n) = level13;
+
+	keep(indirect);
+	return CALLER(12, indirect(n));
+}
+
+LEVEL(11) int level11(int count, ...)
+{
+	va_list arguments;
+	int n;
+
+	va_start(arguments, count);
+	n = va_arg(arguments, int);
+	va_end(arguments);
+	return CALLER(11, level12(n));
+}
+
+/* A jump table. */
+LEVEL(10) int level10(int n)
+{
+	switch (n & 7) {
+	case 0:
+		asm volatile("nop");
+		fallthrough;
+	case 1:
+		asm volatile("nop; nop");
+		fallthrough;
+	case 2:
+		keep(n);
+		fallthrough;
+	case 3:
+		asm volatile("nop; nop; nop");
+		fallthrough;
+	case 4:
+		asm volatile("nop; nop; nop; nop");
+		fallthrough;
+	case 5:
+		asm volatile("nop; nop; nop; nop; nop");
+	}
+	return CALLER(10, level11(1, n));
+}
+
+/* Many registers live across the call, and one that points into the stack. */
+LEVEL(9) int level9(int n)
+{
+	int a = n, b = n, c = n, d = n, e = n, f = n, g = n;
+	uintptr_t decoy[2] = { (uintptr_t)&decoy[1], returns[3] }, *pointer = decoy;
+
+	asm volatile("" : "+r" (a), "+r" (b), "+r" (c), "+r" (d), "+r" (e), "+r" (f), "+r" (g));
+	keep(pointer);
+	return CALLER(9, level10(n)) + a + b + c + d + e + f + g + !pointer[1];
+}
+
+LEVEL(8) void level8(int n)
+{
+	CALLER(8, level9(n));
+}
+
+/* Take the outer levels' text out of the page tables, as a child on a disk finds it. */
+static void drop_outer_text(void)
+{
+	for (int level = 1; level < DRIVER; level++)
+		madvise((void *)levels[level].start, getpagesize(), MADV_DONTNEED);
+}
+
+static bool is_mapped(const void *address)
+{
+	int fd = open("/proc/self/pagemap", O_RDONLY);
+	__u64 entry = 0;
+
+	if (pread(fd, &entry, sizeof(entry), (uintptr_t)address / getpagesize() * 8) < 0)
+		entry = 0;
+	close(fd);
+	return entry >> 63;
+}
+
+static bool text_was_unreadable;
+
+LEVEL(7) int level7(int rounds)
+{
+	struct perf_event_attr attr = event_attr(0, 0);
+	int status;
+
+	RECORD(7);
+	if (fork_at_driver && fork()) {
+		wait(&status);
+		_exit(WIFEXITED(status) ? WEXITSTATUS(status) : KSFT_FAIL);
+	}
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.exclude_callchain_kernel = 1;
+	status = ring_open_periodic(&ring, attr);
+	if (status)
+		return status;
+
+	/* Record the return addresses before the first sample. */
+	workload(0);
+	if (fork_at_driver)
+		drop_outer_text();
+
+	start_event(ring.fd);
+	for (int round = 0; round < rounds; round++)
+		workload(round);
+	stop_event(ring.fd);
+	text_was_unreadable = !is_mapped(levels[3].start);
+	return 0;
+}
+
+#define PLAIN_LEVEL(n, next) OUTER(n) int level##n(int rounds) { return CALLER(n, next(rounds)); }
+
+PLAIN_LEVEL(6, level7)
+PLAIN_LEVEL(5, level6)
+PLAIN_LEVEL(4, level5)
+PLAIN_LEVEL(3, level4)
+PLAIN_LEVEL(2, level3)
+PLAIN_LEVEL(1, level2)
+
+static int level_of(__u64 ip)
+{
+	for (int level = 1; level <= DEPTH; level++) {
+		if (ip >= (uintptr_t)levels[level].start && ip < (uintptr_t)levels[level].end)
+			return level;
+	}
+	return 0;
+}
+
+enum verdict { EXACT, SHORT, WRONG, VERDICTS };
+
+/* Judge a chain from its frame @at, which is in @level. */
+static enum verdict judge(const struct chain *chain, unsigned int at, int level)
+{
+	for (; level; level--) {
+		if (++at == chain->length)
+			return SHORT;
+		/* The two innermost levels have one caller each, and do not record it. */
+		if (level >= DEPTH - 1 ? level_of(chain->ips[at]) != level - 1 :
+					 chain->ips[at] != returns[level])
+			return WRONG;
+	}
+	return EXACT;
+}
+
+static void check_known_chain(struct __test_metadata *_metadata)
+{
+	unsigned int counts[VERDICTS] = {}, seen = 0;
+	struct chain chain;
+
+	workload = level8;
+	ASSERT_EQ(level1(ROUNDS), 0);
+	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
+		int level = level_of(chain.ips[0]);
+		enum verdict verdict;
+
+		if (level < DRIVER)
+			continue;
+		seen |= 1 << level;
+		verdict = judge(&chain, 0, level);
+		if (!counts[verdict]++ && verdict != EXACT)
+			TH_LOG("first %s chain: %u frames from %#llx",
+			       verdict == SHORT ? "short" : "wrong", chain.length, chain.ips[0]);
+	}
+
+	TH_LOG("%u exact, %u short, %u wrong", counts[EXACT], counts[SHORT], counts[WRONG]);
+	EXPECT_EQ(counts[WRONG], 0);
+	EXPECT_GE(counts[EXACT] + counts[SHORT], ENOUGH_SAMPLES);
+	EXPECT_EQ(seen >> (DRIVER + 1), (1U << (DEPTH - DRIVER)) - 1);
+#ifdef WHOLE_CHAINS
+	EXPECT_LE(counts[SHORT], counts[EXACT] * SHORT_PERCENT / 100);
+#endif
+}
+
+TEST(known_chain)
+{
+	check_known_chain(_metadata);
+}
+
+TEST(known_chain_in_forked_child)
+{
+	fork_at_driver = true;
+	check_known_chain(_metadata);
+	if (!text_was_unreadable && _metadata->exit_code != KSFT_FAIL)
+		SKIP(return, "the callers' text stayed in the page tables");
+}
+
+static int compare(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+extern const char __start_libc_caller[], __stop_libc_caller[];
+
+static __attribute__((noinline, section("libc_caller"))) void call_libc(int round)
+{
+	int numbers[32], *sorted = numbers;
+
+	keep(sorted);
+	memset(sorted, round, sizeof(numbers));
+	qsort(sorted, ARRAY_SIZE(numbers), sizeof(int), compare);
+	keep(sorted);
+}
+
+/* Code with no frame record leaves its caller's in the frame register. */
+TEST(no_frame_is_skipped_in_libc)
+{
+	unsigned int samples = 0, skipped = 0;
+	struct chain chain;
+
+	workload = call_libc;
+	ASSERT_EQ(level1(10000), 0);
+	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
+		unsigned int at = 0;
+
+		while (at < chain.length && !level_of(chain.ips[at]))
+			at++;
+		samples++;
+		if (!at || at == chain.length || level_of(chain.ips[at]) != DRIVER) {
+			skipped += at && at < chain.length;
+			continue;
+		}
+		/* The driver also calls ioctl(), which may be sampled once on each side. */
+		skipped += at > 1 && (chain.ips[at - 1] < (uintptr_t)__start_libc_caller ||
+				      chain.ips[at - 1] >= (uintptr_t)__stop_libc_caller);
+		skipped += judge(&chain, at, DRIVER) == WRONG;
+	}
+	EXPECT_GE(samples, ENOUGH_SAMPLES);
+	EXPECT_LE(skipped, 2);
+}
+
+#ifdef WHOLE_CHAINS
+/* Overwrite the link to the caller's record, wherever this layout has it. */
+static __attribute__((noinline)) void spin_on_bad_link(uintptr_t link, int round)
+{
+	uintptr_t *record = __builtin_frame_address(0), *slot = record + 1;
+	const uintptr_t bad[] = {
+		1, 4096, (uintptr_t)record, (uintptr_t)(record - 8), link + 2, -4, -4096 * 4096,
+	};
+
+	keep(slot);
+	while (*slot != link)
+		slot--;
+	*slot = bad[round % ARRAY_SIZE(bad)];
+	for (int i = 0; i < 200; i++)
+		level16(i);
+	*slot = link;
+	keep(slot);
+}
+
+static __attribute__((noinline)) void spoil_links(int round)
+{
+	spin_on_bad_link((uintptr_t)__builtin_frame_address(0), round);
+	keep(round);
+}
+
+TEST(bad_frame_pointers_end_the_chain)
+{
+	unsigned int samples = 0, too_long = 0;
+	struct chain chain;
+
+	workload = spoil_links;
+	ASSERT_EQ(level1(10000), 0);
+	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
+		/* The leaf, the spinner and its caller are all that can be known. */
+		if (level_of(chain.ips[0]) == DEPTH) {
+			samples++;
+			too_long += chain.length != 3;
+		}
+	}
+	EXPECT_GE(samples, ENOUGH_SAMPLES / 2);
+	EXPECT_EQ(too_long, 0);
+}
+#endif
+
+TEST_HARNESS_MAIN
