@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# Each target is a command of tools/lab/lab, which reads the variables from its environment.
+
+MAKEFLAGS += --no-print-directory
+TOP := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+LAB := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(TOP)/tools/lab:$(TOP)/tools/series' python3 -m lab
+
+# CMD is shell text: make must not expand it.
+unexport CMD
+export LAB_CMD := $(value CMD)
+
+LAB_COMMANDS := run check check-all guest shell cross bench edit refresh series
+
+.PHONY: help apply $(LAB_COMMANDS)
+.NOTPARALLEL:
+
+help:
+	@cat '$(TOP)/tools/lab/help.txt'
+	@echo; echo Boards: $(sort $(basename $(notdir $(wildcard $(TOP)/tools/lab/boards/*.ini))))
+
+$(LAB_COMMANDS):
+	@'$(TOP)/tools/lab/setup-host'
+	@$(LAB) $@
+
+# This needs only Python and git.
+apply:
+	@$(LAB) $@

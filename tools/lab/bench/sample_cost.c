@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Prints what one sample costs: flat, and with user chains of two depths.
+ * Under icount a nanosecond is an instruction, so the clock counts all of it.
+ */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PERIOD		100003
+#define PASSES		30000000
+#define RING_BYTES	(4 << 20)
+
+static long long elapsed;
+static int event = -1;
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static __attribute__((noinline)) void level0(void)
+{
+	long long start;
+
+	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+	start = now();
+	for (int i = 0; i < PASSES; i++)
+		asm volatile("" : "+r" (i));
+	elapsed = now() - start;
+	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* Distinct functions, as recursion would flatter anything that remembers a frame. */
+#define LEVEL(name, callee) \
+	static __attribute__((noinline)) void name(void) { callee(); asm volatile(""); }
+#define FOUR_LEVELS(name, callee) \
+	LEVEL(name##a, callee) LEVEL(name##b, name##a) LEVEL(name##c, name##b) LEVEL(name, name##c)
+
+FOUR_LEVELS(level4, level0)
+FOUR_LEVELS(level8, level4)
+FOUR_LEVELS(level12, level8)
+FOUR_LEVELS(level16, level12)
+FOUR_LEVELS(level20, level16)
+FOUR_LEVELS(level24, level20)
+FOUR_LEVELS(level28, level24)
+FOUR_LEVELS(level32, level28)
+
+static void measure(const char *name, void (*workload)(void), __u64 extra)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_period = PERIOD,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | extra,
+		.disabled = 1,
+	};
+	unsigned long samples = 0, frames = 0;
+	struct perf_event_mmap_page *ring;
+	long long plain;
+
+	event = -1;
+	workload();
+	plain = elapsed;
+
+	event = syscall(__NR_perf_event_open, &attr, 0, -1, -1, 0);
+	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+	if (ring == MAP_FAILED)
+		errx(1, "cannot sample cycles");
+	workload();
+
+	for (size_t at = 0; at < ring->data_head;) {
+		const struct perf_event_header *header = (void *)ring + getpagesize() + at;
+
+		if (header->type != PERF_RECORD_SAMPLE)
+			errx(1, "sampling was throttled or lost");
+		samples++;
+		/* The chain's length follows the three other fields, and includes a marker. */
+		frames += extra ? ((const __u64 *)(header + 1))[3] - 1 : 0;
+		at += header->size;
+	}
+	printf("%s %.1f %.2f\n", name, (double)(elapsed - plain) / samples, (double)frames / samples);
+	munmap(ring, getpagesize() + RING_BYTES);
+	close(event);
+}
+
+int main(void)
+{
+	measure("flat", level0, 0);
+	measure("shallow", level0, PERF_SAMPLE_CALLCHAIN);
+	measure("deep", level32, PERF_SAMPLE_CALLCHAIN);
+	return 0;
+}

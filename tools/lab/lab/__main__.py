@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The commands behind the Makefile. Their arguments are make's variables, in the environment."""
+import errno
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from patchset import BASES, SeriesError, apply, edit, export
+
+from . import TOP, LabError, bench, boards, cache, check, debian, guest, profile, root
+from .progress import note
+
+
+def _path(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().resolve() if value else None
+
+
+def _folder(variable: str) -> Path | None:
+    path = _path(variable)
+    if path and not path.is_dir():
+        raise LabError(f"{variable}={os.environ[variable]} is not a folder")
+    return path
+
+
+def _out(default: str) -> Path:
+    return _path("OUT") or TOP / "out" / default
+
+
+def _target() -> boards.Target:
+    return boards.choose(os.environ)
+
+
+def _read_script() -> bytes:
+    path = _path("SCRIPT")
+    if not path:
+        raise LabError("make guest needs SCRIPT=file")
+    try:
+        script = Path(os.environ["SCRIPT"]).expanduser().read_bytes()
+    except OSError as error:
+        raise LabError(f"SCRIPT={os.environ['SCRIPT']}: {error.strerror}") from None
+    # As editors on Windows save it, the shell would misread every line.
+    if script.startswith((b"\xff\xfe", b"\xfe\xff")):
+        script = script.decode("utf-16", errors="replace").encode()
+    script = script.removeprefix(b"\xef\xbb\xbf")
+    if b"\0" in script:
+        raise LabError(f"SCRIPT={os.environ['SCRIPT']} is not a shell script in UTF-8")
+    if b"\n" not in script:
+        return script.replace(b"\r", b"\n")
+    return script.replace(b"\r\n", b"\n")
+
+
+def run_guest() -> None:
+    timeout = os.environ.get("TIMEOUT") or str(guest.DEFAULT_TIMEOUT)
+    if not timeout.isdecimal():
+        raise LabError(f"TIMEOUT={timeout} is not a number of seconds")
+    guest.run(_target(), guest.Job(_read_script(), _folder("SHARE"), _path("OUT"),
+                                   timeout=int(timeout), on_stdout=guest.to_stdout,
+                                   on_console=guest.to_stderr)).check()
+
+
+def run_shell() -> None:
+    guest.run(_target(), guest.Job(share=_folder("SHARE"), out=_out("shell"),
+                                   on_console=guest.to_stdout)).check()
+
+
+def run_cross() -> None:
+    arch = _target().board.arch
+    # The text comes unexpanded, so both $CC and make's own spellings of it work.
+    command = os.environ.get("LAB_CMD", "").replace("$$", "$").replace("$(CC)", "${CC}")
+    if not command:
+        raise LabError("make cross needs CMD='command'")
+    share = _folder("SHARE") or TOP
+    status = subprocess.call(root.command(
+        ["bash", "-c", command], write={"/share": share}, cwd="/share",
+        env={"CC": arch.compiler, "CROSS_COMPILE": f"{arch.triplet}-", "TRIPLET": arch.triplet}))
+    if status:
+        raise LabError(f"CMD failed with status {status}")
+
+
+def run_check(everything: bool) -> None:
+    if not check.run(everything, os.environ.get("ONLY", "")):
+        sys.exit(1)
+
+
+def _stock(base: str) -> Path:
+    return debian.linux(base) / "src"
+
+
+def _edit_tree() -> Path:
+    return _path("TREE") or cache.CACHE / "edit" / cache.digest([str(TOP)]) / _target().linux
+
+
+def run_edit() -> None:
+    base = _target().linux
+    note(f"committing the series to a Linux {base} tree; a new tree takes a minute")
+    edit.edit(_stock(base), base, _edit_tree())
+    print(_edit_tree())
+
+
+def run_refresh() -> None:
+    patches = edit.refresh({base: _stock(base) for base in BASES}, _target().linux, _edit_tree())
+    note(f"wrote back {len(patches)} patches")
+
+
+def run_series() -> None:
+    base = _target().linux
+    for folder in export.export(_stock(base), base, _out(f"series-{base}")):
+        print(folder)
+
+
+def run_apply() -> None:
+    tree = _folder("KERNEL_SRC")
+    if not tree:
+        raise LabError("make apply needs KERNEL_SRC=folder")
+    print(apply.apply(tree))
+
+
+COMMANDS: dict[str, Callable[[], None]] = {
+    "run": lambda: profile.run(_target(), _out(_target().board.name)),
+    "check": lambda: run_check(everything=False),
+    "check-all": lambda: run_check(everything=True),
+    "bench": lambda: bench.run(_target()),
+    "guest": run_guest,
+    "shell": run_shell,
+    "cross": run_cross,
+    "edit": run_edit,
+    "refresh": run_refresh,
+    "series": run_series,
+    "apply": run_apply,
+}
+
+
+def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        COMMANDS[sys.argv[1]]()
+    except (LabError, SeriesError) as error:
+        note(f"error: {error}")
+    except subprocess.CalledProcessError as error:
+        note(f"error: {error.cmd[0]} failed with status {error.returncode}")
+    except OSError as error:
+        cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
+        note(f"error: {error.filename or cache.CACHE}: {cause}")
+    except KeyboardInterrupt:
+        note("interrupted; the same command resumes")
+    else:
+        return 0
+    return 1
+
+
+sys.exit(main())

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Board and architecture descriptions, and the user's choice among them."""
+import configparser
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from patchset import BASES
+
+from . import LAB, LabError
+
+KERNELS = ("patched", "stock")
+WORLDS = ("normal", "secure", "secure-reg-access")
+VARIABLES = ("BOARD", "LINUX", "KERNEL", "CONFIG", "CPUS", "IRQ", "WORLD", "APPEND")
+DEFAULT_BOARD = "cortex-a15"
+
+
+@dataclass(frozen=True)
+class Arch:
+    name: str
+    triplet: str
+    linux: str
+    image: str
+    qemu: str
+    frame_pointer_cflags: str
+    layouts: str
+
+    @property
+    def compiler(self) -> str:
+        return f"{self.triplet}-gcc"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"TRIPLET": self.triplet, "ARCH": self.linux}
+
+    def configs(self) -> list[str]:
+        extras = sorted((LAB / "arch").glob(f"{self.name}+*.config"))
+        return ["default", *(file.stem.partition("+")[2] for file in extras)]
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    arch: Arch
+    machine: str
+    max_cpus: int
+    console: str
+    port: str
+    dtb: str
+    pmu_compatible: str
+    wirings: dict[str, str]
+    secure_machine: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """Everything that tells one guest from another."""
+    board: Board
+    linux: str = BASES[0]
+    kernel: str = KERNELS[0]
+    config: str = "default"
+    cpus: int = 1
+    irq: str = "default"
+    world: str = WORLDS[0]
+    append: str = ""
+
+    def __str__(self) -> str:
+        plain = vars(Target(self.board))
+        return " ".join([f"BOARD={self.board.name}",
+                         *(f"{name.upper()}={value}" for name, value in vars(self).items()
+                           if value != plain[name])])
+
+
+def names() -> list[str]:
+    return sorted(file.stem for file in (LAB / "boards").glob("*.ini"))
+
+
+def _read(file: Path) -> configparser.ConfigParser:
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_string(file.read_text(encoding="utf-8-sig"), file.name)
+    return parser
+
+
+def _one_of(variable: str, value: str, known: Iterable[str]) -> str:
+    if value not in known:
+        raise LabError(f"unknown {variable} '{value}': choose from {' '.join(known)}")
+    return value
+
+
+def load(name: str) -> Board:
+    file = LAB / "boards" / f"{_one_of('BOARD', name, names())}.ini"
+    try:
+        description = _read(file)
+        fields = dict(description["board"])
+        arch = fields.pop("arch")
+        return Board(name=name, max_cpus=int(fields.pop("max_cpus")),
+                     arch=Arch(name=arch, **_read(LAB / "arch" / f"{arch}.ini")["arch"]),
+                     wirings=dict(description["irq"]), **fields)
+    except KeyError as error:
+        raise LabError(f"{file} lacks {error}") from None
+    except (configparser.Error, TypeError, ValueError) as error:
+        raise LabError(f"{file}: {' '.join(str(error).split())}") from None
+
+
+def choose(variables: Mapping[str, str]) -> Target:
+    """The target that make's variables name."""
+    def pick(variable: str, *known: str) -> str:
+        return _one_of(variable, variables.get(variable) or known[0], known)
+
+    board = load(variables.get("BOARD") or DEFAULT_BOARD)
+    cpus = variables.get("CPUS") or "1"
+    if not cpus.isdecimal() or not 1 <= int(cpus) <= board.max_cpus:
+        raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {board.max_cpus}")
+    return Target(board, linux=pick("LINUX", *BASES), kernel=pick("KERNEL", *KERNELS),
+                  config=pick("CONFIG", *board.arch.configs()), cpus=int(cpus),
+                  irq=pick("IRQ", *board.wirings, "none", "no-node"),
+                  world=pick("WORLD", *(WORLDS if board.secure_machine else WORLDS[:1])),
+                  append=variables.get("APPEND", ""))

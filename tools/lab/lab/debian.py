@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Debian's packages, fetched by name through the build root's apt."""
+import re
+from pathlib import Path
+
+from . import LabError, cache, root
+from .progress import Step
+
+APT = ["-o", "Dir::Etc::sourcelist=/apt/sources.list", "-o", "Dir::State::lists=/apt/lists",
+       "-o", "Dir::Cache=/apt/cache", "-o", "APT::Sandbox::User=root"]
+_index_is_fresh = False
+
+
+def _apt(step: Step, out: Path, program: str, *args: str) -> list[str]:
+    """An apt command. The index is fetched once in each run that downloads something."""
+    global _index_is_fresh
+    state = cache.folder("apt")
+
+    def command(*argv: str) -> list[str]:
+        return root.command([argv[0], *APT, *argv[1:]], write={"/apt": state, "/out": out},
+                            cwd="/out", network=True)
+
+    mirror = (root.path() / "etc/apt/sources.list").read_text().split()[1]
+    with cache.lock("apt"):
+        if not _index_is_fresh:
+            cache.folder("apt/lists/partial")
+            cache.folder("apt/cache")
+            (state / "sources.list").write_text(f"deb {mirror} {root.SUITE} main\n"
+                                                f"deb-src {mirror} {root.SUITE} main\n"
+                                                f"deb {mirror} {root.SUITE}-backports main\n")
+            step.run(command("apt-get", "update", "--error-on=any"))
+            _index_is_fresh = True
+    return command(program, *args)
+
+
+def _entry(name: str, action: list[str], unpack: str) -> Path:
+    def build(step: Step, out: Path) -> None:
+        step.run(_apt(step, out, "apt-get", *action))
+        _unpack(step, out, unpack)
+
+    root.path()
+    return cache.entry(f"debian-{name}", [*action, unpack], build)
+
+
+def _unpack(step: Step, out: Path, script: str) -> None:
+    """Leave the content in src/ and the downloads' names, which hold the version, in version."""
+    script = f"files=$(ls); echo $files >version; {script}; rm $files"
+    step.run(root.command(["bash", "-eo", "pipefail", "-c", script],
+                          write={"/out": out}, cwd="/out"))
+
+
+def source(name: str) -> Path:
+    """A source package with Debian's patches applied."""
+    return _entry(name, ["source", "--download-only", name], "dpkg-source --no-copy -x ./*.dsc src")
+
+
+def upstream_source(name: str) -> Path:
+    """A source package's upstream tarball alone, for one whose other files mirrors may lack."""
+    return _entry(name, ["source", "--download-only", "--tar-only", name],
+                  "mkdir src; tar -xf ./*.orig.tar.* -C src --strip-components=1 --no-same-owner")
+
+
+def binary(name: str) -> Path:
+    """The files of a binary package, without its dependencies."""
+    return _entry(name, ["download", name], "dpkg-deb -x ./*.deb src")
+
+
+def linux(base: str) -> Path:
+    """The stock kernel tree of a base: a version, or the newest that Debian has."""
+    def build(step: Step, out: Path) -> None:
+        release = base
+        if base == "mainline":
+            names = root.output(_apt(step, out, "apt-cache", "pkgnames", "linux-source-"))
+            releases = re.findall(r"^linux-source-(\d+)\.(\d+)$", names, re.MULTILINE)
+            if not releases:
+                raise LabError("Debian's index lists no linux-source package")
+            release = ".".join(max(releases, key=lambda pair: tuple(map(int, pair))))
+        step.run(_apt(step, out, "apt-get", "download", f"linux-source-{release}"))
+        _unpack(step, out, "mkdir src; dpkg-deb --fsys-tarfile ./*.deb |"
+                f" tar -xO ./usr/src/linux-source-{release}.tar.xz | xz -dT0 |"
+                " tar -xC src --strip-components=1 --no-same-owner")
+
+    root.path()
+    return cache.entry(f"debian-linux-{base}", [base], build)
+
+
+def version(package: Path) -> str:
+    return (package / "version").read_text().strip()

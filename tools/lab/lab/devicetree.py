@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A board's device tree, with its PMU node as the target wants it."""
+import shlex
+from pathlib import Path
+
+from . import root
+from .boards import Target
+
+NODE = "/pmu"
+
+
+def write(target: Target, qemu: list[str], kernel: Path, scratch: Path) -> None:
+    """Leave board.dtb in scratch, which is /run/lab to the commands."""
+    board, dtb = target.board, "/run/lab/board.dtb"
+    if board.dtb == "qemu":
+        steps = [[*qemu, "-machine", f"dumpdtb={dtb}"]]
+    else:
+        steps = [["cp", f"{root.inside(kernel)}/{board.dtb}", dtb]]
+
+    cells = board.wirings.get(target.irq, "").split()
+    if cells != ["as-is"]:
+        # A fresh node has no affinity, so a list of interrupts is in CPU order.
+        steps += [["fdtput", "-cp", dtb, NODE], ["fdtput", "-r", dtb, NODE]]
+        if target.irq != "no-node":
+            steps.append(["fdtput", "-pts", dtb, NODE, "compatible", board.pmu_compatible])
+        if cells:
+            steps.append(["fdtput", "-ti", dtb, NODE, "interrupts", *cells])
+    if target.world == "secure-reg-access" and target.irq != "no-node":
+        steps.append(["fdtput", dtb, NODE, "secure-reg-access"])
+
+    script = " && ".join(map(shlex.join, steps))
+    root.output(root.command(["sh", "-c", script], write={"/run/lab": scratch}))

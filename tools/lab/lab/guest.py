@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Boots a guest, runs a script or a shell in it, and judges how that ended."""
+import os
+import re
+import selectors
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import LabError, cache, devicetree, kernel, qemu, root, userspace
+from .boards import Target
+
+Sink = Callable[[bytes], object]
+
+DEFAULT_TIMEOUT = 600
+# The initramfs is in memory twice while it is unpacked.
+LARGEST_SHARE = 150 << 20
+KERNEL_TROUBLE = re.compile(
+    r"^\[ *\d+\.\d+\] (WARNING:|BUG:|kernel BUG|Internal error|Unable to handle|Kernel panic|"
+    r"INFO: .*(stall|blocked)|rcu: INFO|irq \d+: nobody cared|Initramfs unpacking failed).*",
+    re.MULTILINE)
+# Bits of /proc/sys/kernel/tainted: machine check, bad page, oops, warning, soft lockup.
+TROUBLE_TAINTS = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
+
+
+def _discard(_: bytes) -> None:
+    pass
+
+
+@dataclass
+class Job:
+    """What a guest is to do. Without a script it gives a shell on the terminal."""
+    script: bytes | None = None
+    share: Path | None = None
+    out: Path | None = None
+    programs: Sequence[Path] = ()
+    timeout: float = DEFAULT_TIMEOUT
+    on_stdout: Sink = _discard
+    on_console: Sink = _discard
+
+
+@dataclass
+class Outcome:
+    stdout: bytearray = field(default_factory=bytearray)
+    console: bytearray = field(default_factory=bytearray)
+    status: int | None = None
+    trouble: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace")
+
+    def check(self) -> "Outcome":
+        if self.trouble or self.status:
+            raise LabError(self.trouble or f"the script failed with status {self.status}")
+        return self
+
+
+def prepare(target: Target) -> tuple[Path, Path, list[Path]]:
+    """Build the emulator, the kernel and the layers of the root file system."""
+    arch = target.board.arch
+    return (qemu.build(arch.qemu), kernel.build(arch, target.linux, target.kernel, target.config),
+            [userspace.busybox(arch), userspace.perf(arch, target.linux), userspace.init(arch)])
+
+
+def run(target: Target, job: Job) -> Outcome:
+    _check_share(job.share)
+    if job.out:
+        job.out.mkdir(parents=True, exist_ok=True)
+    emulator, linux, layers = prepare(target)
+    with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as name:
+        scratch = Path(name)
+        machine = [root.inside(emulator), *_machine_options(target)]
+        devicetree.write(target, machine, linux, scratch)
+        _write_initramfs(job, [*layers, *job.programs], scratch)
+        os.mkfifo(scratch / "stdout")
+        argv = root.command([*machine, *_boot_options(target, linux, job)],
+                            write={"/run/lab": scratch})
+        outcome = _watch(argv, job, scratch)
+        _judge(outcome, scratch)
+        if job.out and outcome.status is not None:
+            root.output(root.command(["tar", "-xf", "/run/lab/files", "--no-same-owner",
+                                      "--no-overwrite-dir", "-mC", "/out"],
+                                     read={"/run/lab": scratch}, write={"/out": job.out}))
+    return outcome
+
+
+def _check_share(share: Path | None) -> None:
+    if not share:
+        return
+    size = sum(file.lstat().st_size for file in share.rglob("*"))
+    if size > LARGEST_SHARE:
+        raise LabError(f"SHARE={share} holds {size >> 20} MB; "
+                       f"the guest's memory has room for {LARGEST_SHARE >> 20}")
+
+
+def _machine_options(target: Target) -> list[str]:
+    board = target.board
+    machine = board.machine if target.world == "normal" else board.secure_machine
+    # With this icount a guest nanosecond is one instruction, and idle time is skipped.
+    return [*machine.split(), "-smp", str(target.cpus), "-icount", "shift=0,sleep=off",
+            "-rtc", "clock=vm", "-display", "none", "-nic", "none", "-monitor", "none",
+            "-audio", "none", "-no-reboot", "-seed", "1"]
+
+
+def _boot_options(target: Target, linux: Path, job: Job) -> list[str]:
+    options = ["-kernel", f"{root.inside(linux)}/image", "-dtb", "/run/lab/board.dtb",
+               "-initrd", "/run/lab/initramfs", "-append",
+               f"console={target.board.console} quiet loglevel=5 printk.time=1 panic=-1 "
+               f"lab_port={target.board.port} {target.append}",
+               "-chardev", f"stdio,id=console,signal={'off' if job.script is None else 'on'}",
+               "-serial", "chardev:console"]
+    channels = ("stdout", "files", "status")
+    for name in channels:
+        options += ["-chardev", f"file,id={name},path=/run/lab/{name}"]
+    return [*options, "-device", f"lab-port,address={target.board.port}," +
+            ",".join(f"{name}={name}" for name in channels)]
+
+
+def _write_initramfs(job: Job, layers: list[Path], scratch: Path) -> None:
+    """The kernel unpacks one archive after another, so each layer has its own."""
+    own = scratch / "own"
+    own.mkdir()
+    if job.script is not None:
+        (own / "script").write_bytes(job.script)
+    mounts = {"/run/share/share": job.share} if job.share else {}
+    folders = [*map(root.inside, layers), "/run/lab/own", *(["/run/share"] if job.share else [])]
+    script = ('for layer; do cd "$layer"; find . -mindepth 1 -print0 | sort -z |'
+              " cpio -o0 -H newc -R 0:0 --quiet; done >/run/lab/initramfs")
+    root.output(root.command(["bash", "-eo", "pipefail", "-c", script, "cpio", *folders],
+                             read=mounts, write={"/run/lab": scratch}))
+    shutil.rmtree(own)
+
+
+def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:
+    outcome = Outcome()
+    interactive = job.script is None
+    deadline = time.monotonic() + job.timeout
+    # Opened for writing too, so that it never reads as ended before QEMU has it.
+    with (open(scratch / "stdout", "r+b", buffering=0) as stdout,
+          subprocess.Popen(argv, stdin=None if interactive else subprocess.DEVNULL,
+                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child,
+          selectors.DefaultSelector() as selector):
+        assert child.stdout
+        selector.register(stdout, selectors.EVENT_READ, (outcome.stdout, job.on_stdout))
+        selector.register(child.stdout, selectors.EVENT_READ, (outcome.console, job.on_console))
+        try:
+            ended = False
+            while (ready := selector.select(0 if ended else 1)) or not ended:
+                for key, _ in ready:
+                    if data := os.read(key.fd, 1 << 16):
+                        kept, sink = key.data
+                        kept += data
+                        sink(data)
+                    else:
+                        selector.unregister(key.fileobj)
+                        ended = True
+                if not interactive and not ended and time.monotonic() > deadline:
+                    outcome.trouble = (f"the guest hangs: no end after {job.timeout:g} seconds "
+                                       "(TIMEOUT= allows more)")
+                    break
+        finally:
+            child.kill()
+    return outcome
+
+
+def _judge(outcome: Outcome, scratch: Path) -> None:
+    console = outcome.console.decode(errors="replace")
+    report = (scratch / "status").read_text().split() if (scratch / "status").exists() else []
+    if report:
+        outcome.status = int(report[0])
+
+    if complaint := KERNEL_TROUBLE.search(console):
+        outcome.trouble = f"the kernel warned: {complaint[0].strip()}"
+    elif report and int(report[1]) & TROUBLE_TAINTS:
+        outcome.trouble = f"the kernel warned: it is tainted {int(report[1]):#x}"
+    elif not report and not outcome.trouble:
+        last = (console.strip().splitlines() or ["it printed nothing"])[-1]
+        outcome.trouble = f"the guest stopped before its script ended: {last}"
+
+
+def to_stdout(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
+    sys.stdout.flush()
+
+
+def to_stderr(data: bytes) -> None:
+    sys.stderr.buffer.write(data.replace(b"\r\n", b"\n"))
+    sys.stderr.flush()

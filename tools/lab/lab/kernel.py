@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The lab's kernels: stock, or patched with exactly what make series exports."""
+import re
+from functools import cache as memoize
+from pathlib import Path
+
+from patchset import Changes, compose
+
+from . import LAB, boards, debian, recipe
+from .boards import Arch
+
+NOT_COMPILED = ("Documentation/", "MAINTAINERS", "tools/testing/")
+
+
+def _options(*names: str) -> str:
+    """The settings in these config fragments. The last one for an option wins."""
+    text = "".join((LAB / "arch" / f"{name}.config").read_text() for name in names)
+    found = re.finditer(r"^(?:# )?(CONFIG_\w+)(?:=.*| is not set)$", text, re.MULTILINE)
+    return "\n".join({match[1]: match[0] for match in found}.values())
+
+
+def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
+    fragments = ["common", arch.name]
+    if config != "default":
+        fragments.append(f"{arch.name}+{config}")
+    if whole_series:
+        fragments.append("series")
+    return {**arch.environment, "OPTIONS": _options(*fragments),
+            "OPTIONAL_OPTIONS": "" if whole_series else _options("series")}
+
+
+def compiled(changes: Changes) -> Changes:
+    return {name: text for name, text in changes.items() if not name.startswith(NOT_COMPILED)}
+
+
+@memoize
+def series(base: str) -> Changes:
+    return compose.total(debian.linux(base) / "src", base)
+
+
+@memoize
+def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
+    """A folder with image, vmlinux and the device trees of the architecture's boards."""
+    dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
+    patched = kernel == "patched"
+    return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", "linux", debian.linux(base),
+                        compiler=arch.compiler, changes=compiled(series(base)) if patched else {},
+                        env={**environment(arch, config, patched), "IMAGE": arch.image,
+                             "DTBS": " ".join(sorted(dtbs - {"qemu"}))})

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Style and type checks of everything that is written here."""
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from patchset import BASES, Changes, compose, export, model
+
+from . import TOP, boards, cache, debian, kernel, recipe, root
+from .tap import Result
+
+# This asks about MAINTAINERS at every new file, although the first patch has covered them all.
+IGNORED_IN_PATCHES = "FILE_PATH_CHANGES"
+# These follow QEMU's conventions, or stand in for the kernel's own headers.
+IGNORED_OUTSIDE_LINUX = ("CAMELCASE,NEW_TYPEDEFS,PREFER_KERNEL_TYPES,"
+                         "PREFER_DEFINED_ATTRIBUTE_MACRO")
+
+
+def _tool(name: str, argv: list[str], read: dict[str, Path] = {}, cwd: str = "/src") -> Result:
+    done = subprocess.run(root.command(argv, read=read, cwd=cwd), text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return Result(name, "failed" if done.returncode else "passed", done.stdout)
+
+
+def _files() -> list[str]:
+    paths = (path.relative_to(TOP) for path in sorted(TOP.rglob("*")) if path.is_file())
+    return [str(path) for path in paths if path.parts[0] not in (".git", "out")]
+
+
+def _is_shell(name: str) -> bool:
+    first_line = (TOP / name).read_bytes().partition(b"\n")[0]
+    return name.endswith(".sh") or (first_line.startswith(b"#!") and first_line.endswith(b"sh"))
+
+
+def _every_file_has_a_patch(files: list[str]) -> Result:
+    listed = [name for patch in model.load() for name in patch.files]
+    overlay = [name for name in files
+               if "/" in name and not name.startswith(("tools/lab/", "tools/series/", "."))]
+    odd = sorted(name for name in {*listed, *overlay} if listed.count(name) != overlay.count(name))
+    return Result("each overlay file belongs to one patch", "failed" if odd else "passed",
+                  "\n".join(odd))
+
+
+def _checkpatch(files: list[str]) -> list[Result]:
+    script = [root.inside(debian.linux("mainline")) + "/src/scripts/checkpatch.pl",
+              "--strict", "--terse", "--show-types", "--no-signoff"]
+    lab_code = [name for name in files if re.fullmatch(r"tools/lab/.*\.[ch]", name)]
+    results = [_tool("checkpatch on the lab", [*script, "--no-tree", "--ignore",
+                                               IGNORED_OUTSIDE_LINUX, "--file", *lab_code])]
+    for base in BASES:
+        with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as scratch:
+            export.export(debian.linux(base) / "src", base, Path(scratch))
+            patches = [str(file.relative_to(scratch)) for file in Path(scratch).glob("*/*.patch")]
+            results.append(_tool(f"checkpatch on the series for {base}",
+                                 [*script, "--ignore", IGNORED_IN_PATCHES, *sorted(patches)],
+                                 read={"/series": Path(scratch)}, cwd="/series"))
+    return results
+
+
+def check_sources() -> list[Result]:
+    files = _files()
+    return [_every_file_has_a_patch(files), *_checkpatch(files),
+            _tool("shellcheck", ["shellcheck", "--exclude=SC1091", *filter(_is_shell, files)]),
+            _tool("flake8", ["flake8", "--max-line-length=100", "tools"]),
+            _tool("mypy", ["mypy", "--strict", "--cache-dir=/tmp/mypy", "--python-version=3.10",
+                           "tools/lab/lab", "tools/series/patchset"])]
+
+
+def _compile(name: str, base: str, changes: Changes) -> list[Result]:
+    """Compile what the changes touch, with warnings in our own files as errors."""
+    arch = boards.load(boards.DEFAULT_BOARD).arch
+    changes = kernel.compiled(changes)
+    ours = {file for patch in model.load() for file in patch.files} & {*changes}
+    folders = {str(Path(file).parent) + "/" for file in changes if file.endswith((".c", "Makefile"))}
+    built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
+                         compiler=arch.compiler, changes=changes,
+                         env={**kernel.environment(arch, "default", whole_series=False),
+                              "FOLDERS": " ".join(sorted(folders)), "OURS": " ".join(sorted(ours))})
+    if (built / "no-sparse").exists():
+        return [Result(name, "passed"),
+                Result(f"{name}, sparse", "skipped", "Debian's sparse is too old for this tree")]
+    return [Result(name, "passed")]
+
+
+def compile_series(base: str) -> list[Result]:
+    return _compile("the whole series", base, kernel.series(base))
+
+
+def compile_each_patch(base: str) -> list[Result]:
+    so_far: Changes = {}
+    results = []
+    for patch, changes in compose.steps(debian.linux(base) / "src", base):
+        so_far.update(changes)
+        results += _compile(str(patch), base, so_far)
+    return results

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The Debian 13 build root, in which every compiler, checker and QEMU runs."""
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cache as memoize
+from pathlib import Path
+
+from . import LAB, TOP, LabError, cache
+from .progress import Step
+
+SUITE = "trixie"
+JOBS = len(os.sched_getaffinity(0))
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+
+
+def host_apt_options() -> list[str]:
+    """The host's proxy and clock settings, which apt in the root needs as well."""
+    dump = subprocess.check_output(["apt-config", "dump", "Acquire"], text=True)
+    return re.findall(r'^Acquire::(?:https?::Proxy\S*|Check-\S+) ".+";$', dump, re.MULTILINE)
+
+
+@memoize
+def path() -> Path:
+    packages = re.sub("#.*", "", (LAB / "packages.txt").read_text()).split()
+
+    def build(step: Step, out: Path) -> None:
+        # Through a tar stream, so that the files belong to whoever runs the lab.
+        unpack = 'mmdebstrap "$@" - | tar -xC "$0" --no-same-owner --exclude=./dev'
+        step.run(["bash", "-o", "pipefail", "-c", unpack, str(out), "--variant=apt",
+                  "--include=" + ",".join(packages),
+                  *(f"--aptopt={option}" for option in host_apt_options()), SUITE])
+
+    return cache.entry("root", [SUITE, *sorted(packages)], build)
+
+
+def inside(entry: Path) -> str:
+    """The name of a path in the cache, as commands in the root see it."""
+    return f"/cache/{entry.relative_to(cache.CACHE)}"
+
+
+def command(argv: Sequence[str], *, read: Mapping[str, Path] = {}, write: Mapping[str, Path] = {},
+            env: Mapping[str, str] = {}, cwd: str = "/tmp", network: bool = False) -> list[str]:
+    """Wrap argv to run in the root, with the checkout at /src and the cache at /cache.
+
+    Paths are the same on every machine, and only those in write can be changed.
+    """
+    wrap = ["bwrap", "--die-with-parent", "--unshare-pid", "--clearenv",
+            "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--chdir", cwd]
+    for name in ("bin", "sbin", "lib", "lib64"):
+        wrap += ["--symlink", f"usr/{name}", f"/{name}"]
+    system = {f"/{name}": path() / name for name in ("usr", "etc", "var")}
+    for target, source in {**system, "/src": TOP, "/cache": cache.CACHE, **read}.items():
+        wrap += ["--ro-bind", str(source), target]
+    for target, source in write.items():
+        wrap += ["--bind", str(source), target]
+    variables = {"PATH": "/usr/bin:/usr/sbin", "HOME": "/tmp", "LANG": "C.UTF-8",
+                 "JOBS": str(JOBS), **env}
+    if network:
+        variables.update((name, os.environ[name]) for name in PROXY_VARIABLES if name in os.environ)
+        for file in ("/etc/resolv.conf", "/etc/hosts"):
+            if Path(file).exists() and (path() / file[1:]).is_file():
+                wrap += ["--ro-bind", file, file]
+    for name, value in variables.items():
+        wrap += ["--setenv", name, value]
+    return [*wrap, "--", *argv]
+
+
+def output(argv: list[str]) -> str:
+    """Run a short command from command() and return what it printed."""
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+        raise LabError(f"{argv[argv.index('--') + 1]}: {lines[-1]}")
+    return done.stdout
+
+
+@memoize
+def version(compiler: str) -> str:
+    """Keys name the compiler, not the root, so that a new package rebuilds nothing else."""
+    return output(command([compiler, "--version"])).splitlines()[0]

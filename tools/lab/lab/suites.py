@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What make check and make check-all run."""
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from patchset import BASES
+
+from . import LAB, boards, guest, lint, root, tap, userspace
+from .boards import Target
+from .tap import Result
+
+PMU_TESTS = "counting sampling"
+KNOWN_LOOP = "counting.known_loop_on_each_cpu counting.known_loop_while_another_cpu_spins"
+
+
+@dataclass
+class Suite:
+    name: str
+    run: Callable[[], list[Result]]
+
+
+def _selftests(target: Target, programs: str) -> list[Result]:
+    """Each word is a program, a pattern of programs, or PROGRAM.TEST for a single test."""
+    script = ["cd /selftests"]
+    for word in programs.split():
+        program, _, test = word.partition(".")
+        script.append(f'for test in {program}; do echo "== $test"; '
+                      f'./$test {"-t " + test if test else ""} 2>&1; done')
+    outcome = guest.run(target, guest.Job(
+        "\n".join([*script, "true"]).encode(),
+        programs=[userspace.selftests(target.board.arch, target.linux)]))
+    parts = re.split(r"^== (.*)\n", outcome.text, flags=re.MULTILINE)[1:]
+    results = [replace(result, name=f"{program}: {result.name}")
+               for program, text in zip(parts[::2], parts[1::2]) for result in tap.parse(text)]
+    return results + _trouble(outcome)
+
+
+def _trouble(outcome: guest.Outcome) -> list[Result]:
+    if not outcome.trouble:
+        return []
+    return [Result(outcome.trouble, "failed", outcome.console.decode(errors="replace")[:6000])]
+
+
+def _stock_fault(target: Target, tests: str) -> list[Result]:
+    """A fault counts as fixed only if its test fails on the stock kernel."""
+    return [Result(result.name, "passed" if result.verdict == "failed" and ": " in result.name
+                   else "failed", "this was to fail on the stock kernel")
+            for result in _selftests(replace(target, kernel="stock"), tests)]
+
+
+def _kunit(target: Target) -> list[Result]:
+    outcome = guest.run(replace(target, append="kunit.enable=1 log_buf_len=1M"),
+                        guest.Job(b"dmesg"))
+    log = re.sub(r"^\[.*?\] ", "", outcome.text, flags=re.MULTILINE)
+    return tap.parse(log, indent=" " * 4) + _trouble(outcome)
+
+
+def _steppers() -> list[Result]:
+    walks = root.command([root.inside(userspace.steppers()) + "/walks"])
+    return tap.parse(subprocess.run(walks, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                                    text=True).stdout)
+
+
+def _unittest(module: str, base: str = BASES[0]) -> list[Result]:
+    """In a process of its own, as these tests start make and change their environment."""
+    env = {name: value for name, value in os.environ.items()
+           if name not in boards.VARIABLES and not name.startswith("MAKE")}
+    done = subprocess.run([sys.executable, LAB / "tests/run.py", module], text=True,
+                          stdout=subprocess.PIPE, env={**env, "LINUX": base})
+    return tap.parse(done.stdout)
+
+
+def _on(target: Target, programs: str) -> Suite:
+    return Suite(f"kselftests, {target}", partial(_selftests, target, programs))
+
+
+def _board(name: str, base: str, **choices: str | int) -> Target:
+    return replace(Target(boards.load(name), linux=base), **choices)  # type: ignore[arg-type]
+
+
+def _essential(base: str) -> Iterator[Suite]:
+    a8, a9, a15 = (_board(f"cortex-{core}", base) for core in ("a8", "a9", "a15"))
+    yield _on(replace(a15, cpus=2), f"user_chain_* kernel_chain registers {PMU_TESTS}")
+    yield Suite(f"KUnit, {a15}", partial(_kunit, a15))
+    yield _on(replace(a9, cpus=4, irq="shared"), PMU_TESTS)
+    yield _on(replace(a8, irq="none"), f"user_chain_default {PMU_TESTS}")
+    yield _on(replace(a9, cpus=2, irq="dead"), "sampling")
+    yield _on(replace(a15, config="frame-pointer"), "kernel_chain")
+    yield Suite(f"perf, LINUX={base}", partial(_unittest, "test_perf", base))
+    yield Suite(f"W=1 and sparse, LINUX={base}", partial(lint.compile_series, base))
+
+
+def _further(base: str) -> Iterator[Suite]:
+    for name in boards.names():
+        target = _board(name, base, cpus=min(boards.load(name).max_cpus, 4))
+        yield _on(target, f"user_chain_* kernel_chain registers {PMU_TESTS}")
+        yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
+        for irq in ("none", "dead", "no-node"):
+            yield _on(replace(target, irq=irq, cpus=min(target.cpus, 2)), PMU_TESTS)
+
+    a9, a15 = _board("cortex-a9", base), _board("cortex-a15", base)
+    for target, tests in (
+            (a15, "counting.two_cycles_events_in_a_group user_chain_default.known_chain "
+                  "user_chain_clang.known_chain user_chain_clang_thumb.known_chain"),
+            (replace(a15, irq="none"),
+             "counting.wraps_are_not_lost sampling.one_sample_for_each_period_of_cycles"),
+            (replace(a9, cpus=4, irq="shared"), "sampling.busy_cpus_get_equal_shares")):
+        yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
+    yield Suite(f"beside stock, LINUX={base}", partial(_unittest, "test_beside_stock", base))
+    yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
+
+
+def listed(everything: bool) -> Iterator[Suite]:
+    yield from _essential(BASES[0])
+    yield Suite("steppers on made-up memory", _steppers)
+    yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
+    yield Suite("series tools", partial(_unittest, "test_series"))
+    yield Suite("lab", partial(_unittest, "test_lab"))
+    yield Suite("lint", lint.check_sources)
+    if not everything:
+        return
+
+    yield from _essential("mainline")
+    for base in BASES:
+        yield from _further(base)
+    debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
+    yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
+    yield _on(debug, "user_chain_default kernel_chain registers "
+                     "sampling.cpu_samples_after_hotplug")
+    yield _on(replace(debug, irq="none"), "sampling.throttled_event_comes_back "
+                                          "sampling.cpu_samples_after_hotplug")
+    yield Suite("round trip through a whole kernel tree", partial(_unittest, "test_whole_tree"))

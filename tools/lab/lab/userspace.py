@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The guest's programs. Each function returns a folder to lay over the guest's root."""
+from collections.abc import Mapping
+from pathlib import Path
+
+from patchset import BASES
+
+from . import LAB, TOP, debian, kernel, recipe, root
+from .boards import Arch
+
+
+def _build(arch: Arch, name: str, package: Path, libraries: Mapping[str, Path] = {},
+           suffix: str = "") -> Path:
+    return recipe.build(f"{name}{suffix}-{arch.name}", name, package, compiler=arch.compiler,
+                        env=arch.environment, read=libraries,
+                        inputs=[library.name for library in libraries.values()])
+
+
+def busybox(arch: Arch) -> Path:
+    return _build(arch, "busybox", debian.source("busybox"))
+
+
+def perf(arch: Arch, base: str) -> Path:
+    libraries = {"/zlib": _build(arch, "zlib", debian.source("zlib"))}
+    libraries["/elfutils"] = _build(arch, "elfutils", debian.source("elfutils"), libraries)
+    libraries["/libtraceevent"] = _build(arch, "libtraceevent",
+                                         debian.upstream_source("libtraceevent"))
+    return _build(arch, "perf", debian.linux(base), libraries, f"-{base}")
+
+
+def init(arch: Arch) -> Path:
+    return recipe.build(f"guest-{arch.name}", "guest", compiler=arch.compiler,
+                        inputs=[LAB / "guest", LAB / "qemu/overlay/hw/misc/lab-port.h"])
+
+
+def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
+    """By default as make run profiles it. compiler is a command with its options."""
+    compiler = compiler or f"{arch.compiler} {arch.frame_pointer_cflags}"
+    return recipe.build("-".join(filter(None, ["lua", arch.name, name])), "lua",
+                        debian.source("lua5.4"), compiler=compiler.split()[0],
+                        env={"COMPILER": compiler})
+
+
+def steppers() -> Path:
+    """For the host, not the guest."""
+    return recipe.build("steppers", "steppers", debian.linux(BASES[0]), compiler="gcc",
+                        inputs=[LAB / "tests/steppers", TOP / "arch", TOP / "include"])
+
+
+def selftests(arch: Arch, base: str) -> Path:
+    changes = {name: text for name, text in kernel.series(base).items()
+               if name.startswith("tools/testing/")}
+    return recipe.build(f"selftests-{base}-{arch.name}", "selftests", debian.linux(base),
+                        compiler=arch.compiler, env=arch.environment, changes=changes,
+                        inputs=[root.version("clang")])
+
+
+def bench(arch: Arch) -> Path:
+    return recipe.build(f"bench-{arch.name}", "bench", compiler=arch.compiler,
+                        env={"LAYOUTS": arch.layouts.strip()},
+                        inputs=[LAB / "bench", root.version("clang")])

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Compiles $FOLDERS, then checks the files in $OURS with W=1, sparse and kernel-doc.
+. /src/tools/lab/recipes/common.sh
+
+configure_linux
+read -ra folders <<<"$FOLDERS"
+read -ra ours <<<"$OURS"
+make_linux "${folders[@]}"
+
+objects=()
+for file in "${ours[@]}"; do
+	[[ $file = *.c && -e ${file%.c}.o ]] && objects+=("${file%.c}.o")
+	[[ $file = *.[ch] ]] && /source/scripts/kernel-doc -none -Wall "/source/$file"
+done >findings 2>&1 || true
+
+if [ "${#objects[@]}" != 0 ]; then
+	make_linux -s W=1 "${objects[@]}" >>findings 2>&1 || echo "error: W=1 failed" >>findings
+	# Kbuild skips a sparse that is too old for the headers, and says so only in passing.
+	if grep -q checker-valid /source/Makefile && [ "$(/source/scripts/checker-valid.sh sparse)" != 1 ]; then
+		touch /out/no-sparse
+	else
+		make_linux -s W=1 C=2 "${objects[@]}" >>findings 2>&1
+	fi
+fi
+
+cat findings
+if grep -m1 -F -e "error: W=1" -f <(printf '%s:\n' "${ours[@]:-none}") findings | sed 's/^/error: /' | grep .; then
+	exit 1
+fi

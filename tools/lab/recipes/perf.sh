@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A static perf from the kernel tree at /source.
+
+libraries=(/zlib /elfutils /libtraceevent)
+includes=$(printf -- '-I%s/include ' "${libraries[@]}")
+paths=$(printf -- '-L%s/lib ' "${libraries[@]}")
+export PKG_CONFIG_LIBDIR=/libtraceevent/lib/pkgconfig
+unset CC
+
+# The default target also builds shared objects, which -static breaks.
+make -C /source/tools/perf -f Makefile.perf -j"$JOBS" O=/work ARCH="$ARCH" \
+	CROSS_COMPILE="$TRIPLET-" PKG_CONFIG=pkg-config WERROR=0 DEBUG=0 \
+	EXTRA_CFLAGS="$includes -g0" LDFLAGS="-static $paths" \
+	NO_LIBPYTHON=1 NO_LIBPERL=1 NO_LIBBPF=1 BUILD_BPF_SKEL=0 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
+	NO_SLANG=1 NO_LIBNUMA=1 NO_LIBCRYPTO=1 NO_LIBAUDIT=1 NO_LZMA=1 NO_JVMTI=1 NO_SDT=1 \
+	NO_SHELLCHECK=1 NO_RUST=1 perf
+
+for feature in LIBELF LIBTRACEEVENT DWARF_UNWIND_SUPPORT; do
+	grep -q "^CONFIG_$feature=y" .config-detected ||
+		grep -qs "HAVE_$feature" util/.evsel.o.cmd || {
+		echo "error: perf was built without $feature"
+		exit 1
+	}
+done
+mkdir -p /out/bin
+"$TRIPLET-strip" -o /out/bin/perf perf

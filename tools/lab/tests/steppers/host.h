@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The little of the kernel that a stepper uses, for a build on the host. */
+#ifndef HOST_H
+#define HOST_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int16_t s16;
+typedef int32_t s32;
+
+#define likely(x)			(x)
+#define unlikely(x)			(x)
+#define BIT(n)				(1U << (n))
+#define hweight16(x)			__builtin_popcount((u16)(x))
+#define container_of(p, type, member)	((type *)((char *)(p) - offsetof(type, member)))
+#define __mem_to_opcode_arm(x)		(x)
+#define __mem_to_opcode_thumb16(x)	(x)
+
+static inline u32 ror32(u32 word, unsigned int shift)
+{
+	return word >> (shift & 31) | word << (-shift & 31);
+}
+
+static inline s32 sign_extend32(u32 value, int sign)
+{
+	return (s32)(value << (31 - sign)) >> (31 - sign);
+}
+
+#define MAX_FRAMES	127
+
+struct perf_callchain_entry {
+	u64 nr;
+	u64 ip[MAX_FRAMES];
+};
+
+struct perf_callchain_entry_ctx {
+	struct perf_callchain_entry *entry;
+	u32 max_stack;
+	u32 nr;
+};
+
+static inline int perf_callchain_store(struct perf_callchain_entry_ctx *ctx, u64 ip)
+{
+	if (ctx->nr == ctx->max_stack)
+		return -1;
+
+	ctx->nr++;
+	ctx->entry->ip[ctx->entry->nr++] = ip;
+	return 0;
+}
+
+/* Each test program has a memory of its own. */
+bool read_memory(unsigned long addr, u32 *word);
+
+static inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+{
+	u32 word = 0;
+
+	if (addr >= limit || !read_memory(addr, &word))
+		*err = -EFAULT;
+	return word;
+}
+
+#endif

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs make as a user would."""
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from lab import TOP
+
+BASE = os.environ.get("LINUX", "6.12")
+
+
+class LabTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="lab test ")
+        self.addCleanup(scratch.cleanup)
+        self.scratch = Path(scratch.name)
+
+    def make(self, command, top=TOP, **variables):
+        words = [f"{name}={value}" for name, value in variables.items()]
+        return subprocess.run(["make", command, *words], cwd=top, text=True, errors="replace",
+                              stdin=subprocess.DEVNULL, capture_output=True)
+
+    def succeeds(self, done):
+        self.assertEqual(done.returncode, 0, done.stdout[-2000:] + done.stderr[-2000:])
+        return done.stdout
+
+    def fails(self, done, cause):
+        self.assertNotEqual(done.returncode, 0)
+        errors = [line for line in done.stderr.splitlines() if line.startswith("error: ")]
+        self.assertEqual(len(errors), 1, done.stderr)
+        self.assertIn(cause, errors[0])
+        self.assertNotIn("Traceback", done.stderr)
+
+    def guest(self, script, **variables):
+        file = self.scratch / "script.sh"
+        file.write_bytes(script if isinstance(script, bytes) else script.encode())
+        return self.make("guest", SCRIPT=file, **variables)
+
+    def output(self, script, **variables):
+        return self.succeeds(self.guest(script, **variables))

@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The lab's commands and its cache."""
+import os
+import subprocess
+from unittest import mock
+
+from lab import TOP, LabError, cache, guest, profile, tap
+from support import LabTest
+
+
+class Guest(LabTest):
+    def test_files_go_in_and_come_back(self):
+        share, out = self.scratch / "my share", self.scratch / "out"
+        (share / "deep").mkdir(parents=True)
+        data = os.urandom(300000)
+        (share / "deep/a file").write_bytes(data)
+        done = self.guest("cp '/share/deep/a file' /out; echo to-out; echo to-err >&2; id -u",
+                          SHARE=share, OUT=out)
+        self.assertEqual(self.succeeds(done), "to-out\n0\n")
+        self.assertIn("to-err", done.stderr)
+        self.assertEqual((out / "a file").read_bytes(), data)
+
+    def test_failed_script_keeps_its_output(self):
+        done = self.guest("echo kept | tee /out/file; exit 3", OUT=self.scratch)
+        self.fails(done, "status 3")
+        self.assertEqual(done.stdout, "kept\n")
+        self.assertEqual((self.scratch / "file").read_text(), "kept\n")
+
+    def test_leftover_process_and_dev_stdout(self):
+        self.assertEqual(self.output("sleep 1000 & echo one; echo two >/dev/stdout; echo three"),
+                         "one\ntwo\nthree\n")
+
+    def test_script_saved_on_windows(self):
+        self.assertEqual(self.output(b"\xef\xbb\xbfif true; then\r\necho yes\r\nfi\r\n"), "yes\n")
+
+    def test_hang(self):
+        self.fails(self.guest("while :; do :; done", TIMEOUT=5), "hangs")
+
+    def test_kernel_warning(self):
+        self.fails(self.guest("echo 512 >/proc/sys/kernel/tainted"), "the kernel warned")
+        self.fails(self.guest("echo '<4>WARNING: CPU: 0' >/dev/kmsg"), "WARNING: CPU: 0")
+
+    def test_guest_that_stops(self):
+        self.fails(self.guest("reboot -f"), "stopped before its script ended")
+
+    def test_shell(self):
+        with subprocess.Popen(["make", "shell", f"OUT={self.scratch}"], cwd=TOP,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
+            for line in shell.stdout:
+                if b"Leave the shell" in line:
+                    break
+            shell.communicate(b"\necho $((6*7)) >/out/a; exit\n", timeout=guest.DEFAULT_TIMEOUT)
+        self.assertEqual(shell.returncode, 0)
+        self.assertEqual((self.scratch / "a").read_text(), "42\n")
+
+    def test_cross_compiled_program_runs(self):
+        (self.scratch / "a.c").write_text('int puts(const char *); int main() { puts("hi"); }')
+        for name, cc in (("a", "$CC"), ("b", "$$CC"), ("c", "$(CC)")):
+            self.succeeds(self.make("cross", CMD=f"{cc} -static a.c -o {name}", SHARE=self.scratch))
+        self.assertEqual(self.output("cd /share; ./a; ./b; ./c", SHARE=self.scratch), "hi\n" * 3)
+        self.fails(self.make("cross", CMD="exit 4", SHARE=self.scratch), "status 4")
+
+
+class BadInput(LabTest):
+    def test_variables(self):
+        for cause, variables in (("unknown BOARD 'vax'", {"BOARD": "vax"}),
+                                 ("unknown LINUX", {"LINUX": "2.6"}),
+                                 ("unknown KERNEL", {"KERNEL": "mine"}),
+                                 ("unknown IRQ", {"IRQ": "shared"}),
+                                 ("from 1 to 1", {"BOARD": "cortex-a8", "CPUS": 2}),
+                                 ("CPUS=two", {"CPUS": "two"}),
+                                 ("TIMEOUT=soon", {"TIMEOUT": "soon"}),
+                                 ("is not a folder", {"SHARE": self.scratch / "none"})):
+            self.fails(self.guest("true", **variables), cause)
+
+    def test_missing_arguments(self):
+        self.fails(self.make("guest"), "SCRIPT=")
+        self.fails(self.make("guest", SCRIPT=self.scratch / "none"), "No such file")
+        self.fails(self.make("cross"), "CMD=")
+        self.fails(self.make("apply"), "KERNEL_SRC=")
+        self.fails(self.make("check", ONLY="no such suite"), "no suite")
+
+    def test_help_names_every_command(self):
+        text = self.succeeds(self.make("help"))
+        for command in "run check check-all guest shell cross bench edit refresh series apply".split():
+            self.assertIn(f"make {command} ", text)
+        self.assertIn("cortex-a9", text)
+
+
+class Cache(LabTest):
+    def setUp(self):
+        super().setUp()
+        patcher = mock.patch.object(cache, "CACHE", self.scratch)
+        patcher.start()
+        self.addCleanup(patcher.stop)
+
+    def test_entry_is_built_once_for_each_input(self):
+        build = mock.Mock()
+        first = cache.entry("thing", ["a"], build)
+        self.assertEqual(cache.entry("thing", ["a"], build), first)
+        self.assertNotEqual(cache.entry("thing", ["b"], build), first)
+        self.assertEqual(build.call_count, 2)
+
+    def test_failure_leaves_no_entry_and_names_the_log(self):
+        def build(step, out):
+            step.run(["sh", "-c", f"touch '{out}/half'; echo 'x.c: error: boom'; echo more; false"])
+
+        with self.assertRaisesRegex(LabError, r"boom \(log: .*thing.log\)"):
+            cache.entry("thing", [], build)
+        self.assertEqual(list((self.scratch / "entries").iterdir()), [])
+        self.assertEqual(list(cache.entry("thing", [], mock.Mock()).iterdir()), [])
+
+    def test_interrupted_work_resumes_without_torn_objects(self):
+        with self.assertRaises(KeyboardInterrupt), cache.work_folder("thing", []) as work:
+            os.utime(work / ".running", (1000, 1000))
+            for name, time in (("whole.o", 1010), ("torn.o", 1100), ("source.c", 1100)):
+                (work / name).write_text("data")
+                os.utime(work / name, (time, time))
+            raise KeyboardInterrupt
+        with cache.work_folder("thing", []) as work:
+            self.assertEqual(sorted(file.name for file in work.glob("[!.]*")),
+                             ["source.c", "whole.o"])
+
+    def test_full_disk(self):
+        with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=1 << 20)):
+            self.assertRaisesRegex(LabError, "the disk is full", cache.entry, "a", [], mock.Mock())
+        with self.assertRaisesRegex(LabError, "the disk is full"):
+            cache.entry("b", [], lambda step, out: step.run(["cp", __file__, "/dev/full"]))
+
+
+class Parsers(LabTest):
+    def test_skips_failures_and_missing_results(self):
+        results = tap.parse("1..4\nok 1 a\n# why\nnot ok 2 b\nok 3 c # SKIP one CPU\n")
+        self.assertEqual([(result.name, result.verdict) for result in results],
+                         [("a", "passed"), ("b", "failed"), ("c", "skipped"), ("plan", "failed")])
+        self.assertEqual([result.detail for result in results[1:3]], ["# why", "one CPU"])
+        self.assertEqual(tap.parse("")[0].verdict, "failed")
+
+    def test_stacks_fold(self):
+        sample = "lua \n\t c01 read ([kernel.kallsyms])\n\t 102 f (/bin/lua)\n\t 104 main (/bin/lua)\n\n"
+        self.assertEqual(profile.fold(sample * 2), {("lua", "main", "f", "read_[k]"): 2})
