@@ -4,6 +4,7 @@
  * only there, so an interrupted function is first brought into that state.
  */
 #include <linux/container_of.h>
+#include <linux/ftrace.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
@@ -41,6 +42,17 @@ static bool on_stack(unsigned long addr, unsigned long size)
 static bool switches_stack(unsigned long pc)
 {
 	return (pc | 1) > (unsigned long)call_with_stack && pc < (unsigned long)&call_with_stack_end;
+}
+
+/* Inside the graph tracer's exit trampoline, which no unwinder knows. ftrace_stub follows it. */
+static bool in_graph_exit(unsigned long pc)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return (pc | KERNEL_THUMB_BIT) >= (unsigned long)return_to_handler &&
+	       pc < (unsigned long)ftrace_stub;
+#else
+	return false;
+#endif
 }
 
 /* With frame pointers, the entry code has no record: its registers lie at sp. */
@@ -179,7 +191,7 @@ static bool step_interrupted(struct stack_walk *walk)
 	struct arm_phase phase;
 
 	walk->interrupted = false;
-	if (in_entry_text(walk->pc))
+	if (in_entry_text(pc) || in_graph_exit(pc))
 		return false;
 
 	stack_walk_confine_to_text(walk, pc);
@@ -204,7 +216,7 @@ static bool step(struct stack_walk *walk)
 
 static bool accept(struct stack_walk *walk)
 {
-	if (!stack_walk_confine_to_text(walk, walk->pc))
+	if (!stack_walk_confine_to_text(walk, walk->pc) || in_graph_exit(walk->pc))
 		return false;
 
 	/* The entry code sets lr by hand. */
@@ -212,10 +224,26 @@ static bool accept(struct stack_walk *walk)
 	       arm_follows_call(walk, walk->pc | KERNEL_THUMB_BIT);
 }
 
+static unsigned long untrace(struct stack_walk *walk)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	/* If the trampoline is running, go back to the return that entered it. */
+	if (in_graph_exit(walk->pc) && walk->pc != (unsigned long)return_to_handler) {
+		struct arm_phase phase;
+
+		arm_find_phase(walk, walk->pc | KERNEL_THUMB_BIT, &phase);
+		walk->sp += phase.sp_change;
+		walk->pc = (unsigned long)return_to_handler;
+		walk->interrupted = false;
+	}
+#endif
+	return stack_walk_untrace_kernel(walk);
+}
+
 static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
-	.untrace = stack_walk_untrace_kernel,
+	.untrace = untrace,
 };
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)

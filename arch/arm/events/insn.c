@@ -310,3 +310,15 @@ bool arm_follows_call(struct stack_walk *walk, unsigned long pc)
 	return insn.kind != ARM_INSN_TRAP && arm_read_code(walk, pc - 8, &code) &&
 	       __mem_to_opcode_arm(code) == ARM_MOV_LR_PC;
 }
+
+/* With -pg, lr is pushed alone for __gnu_mcount_nc, or for the add that replaces its call. */
+bool arm_is_mcount(struct stack_walk *walk, unsigned long pc, const struct arm_insn *save)
+{
+	struct arm_insn next;
+
+	if (save->regs != ARM_REG_LR || save->value != -4)
+		return false;
+
+	arm_decode(walk, pc + save->size, &next);
+	return next.kind == ARM_INSN_CALL || (next.kind == ARM_INSN_MOVE_SP && next.value == 4);
+}

@@ -43,6 +43,7 @@ struct arm_insn {
 /* Each decoded instruction is taken from the walk's budget. */
 void arm_decode(struct stack_walk *walk, unsigned long pc, struct arm_insn *insn);
 bool arm_follows_call(struct stack_walk *walk, unsigned long pc);
+bool arm_is_mcount(struct stack_walk *walk, unsigned long pc, const struct arm_insn *save);
 
 static inline bool arm_is_thumb(unsigned long pc)
 {

@@ -56,22 +56,6 @@ static bool first_time_at(struct search *search, unsigned long pc)
 	return true;
 }
 
-/* With -pg, lr is pushed alone for __gnu_mcount_nc, or for the add that replaces it. */
-static bool skip_mcount(struct stack_walk *walk, struct code_path *path, const struct arm_insn *push)
-{
-	struct arm_insn next;
-
-	if (push->regs != ARM_REG_LR || push->value != -4)
-		return false;
-
-	arm_decode(walk, path->pc, &next);
-	if (next.kind != ARM_INSN_CALL && (next.kind != ARM_INSN_MOVE_SP || next.value != 4))
-		return false;
-
-	path->pc += next.size;
-	return true;
-}
-
 /*
  * With no other path left: the branch that guards a jump table leads to code in
  * the same state. Failing that, what follows the jump is likely to be a case.
@@ -115,8 +99,11 @@ static enum arm_phase_kind follow(struct stack_walk *walk, struct search *search
 		path->pc += insn.size;
 		switch (insn.kind) {
 		case ARM_INSN_SAVE:
-			if (skip_mcount(walk, path, &insn))
+			if (arm_is_mcount(walk, at, &insn)) {
+				arm_decode(walk, path->pc, &insn);
+				path->pc += insn.size;
 				break;
+			}
 			if (arm_makes_room(&insn) || (insn.value && (insn.regs & ARM_REG_LR)))
 				return in_lr(path);
 			if (insn.value)

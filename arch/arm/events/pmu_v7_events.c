@@ -54,109 +54,163 @@ const struct hwpmu_named_event v7_named_events[] = {
 	{ "bus_cycles", BUS_CYCLES },
 };
 
-#define CACHE(unit, op, access, miss) \
-	HWPMU_CACHE(unit, op, ACCESS, access), HWPMU_CACHE(unit, op, MISS, miss)
-
 /* Where the hardware does not tell reads from writes, both get the sum. */
-#define EITHER_WAY(unit, result, code) \
-	HWPMU_CACHE(unit, OP_READ, result, code), HWPMU_CACHE(unit, OP_WRITE, result, code)
+static const struct hwpmu_event_map v7_map = {
+	.generic = {
+		HWPMU_GENERIC(CPU_CYCLES, V7_CYCLES_ALIAS),
+		HWPMU_GENERIC(INSTRUCTIONS, INST_RETIRED),
+		HWPMU_GENERIC(BRANCH_MISSES, BR_MIS_PRED),
+	},
+	.cache = {
+		HWPMU_CACHE(L1D, READ, ACCESS, L1D_CACHE),
+		HWPMU_CACHE(L1D, WRITE, ACCESS, L1D_CACHE),
+		HWPMU_CACHE(L1D, READ, MISS, L1D_CACHE_REFILL),
+		HWPMU_CACHE(L1D, WRITE, MISS, L1D_CACHE_REFILL),
+		HWPMU_CACHE(BPU, READ, ACCESS, BR_PRED),
+		HWPMU_CACHE(BPU, WRITE, ACCESS, BR_PRED),
+		HWPMU_CACHE(BPU, READ, MISS, BR_MIS_PRED),
+		HWPMU_CACHE(BPU, WRITE, MISS, BR_MIS_PRED),
+	},
+};
 
-#define EVERY_CORE(instructions)			\
-	HWPMU_GENERIC(CPU_CYCLES, V7_CYCLES_ALIAS),	\
-	HWPMU_GENERIC(INSTRUCTIONS, instructions),	\
-	HWPMU_GENERIC(BRANCH_MISSES, BR_MIS_PRED),	\
-	EITHER_WAY(BPU, ACCESS, BR_PRED),		\
-	EITHER_WAY(BPU, MISS, BR_MIS_PRED)
-
-#define EVERY_CORTEX(instructions, branches)		\
-	EVERY_CORE(instructions),			\
-	HWPMU_GENERIC(BRANCH_INSTRUCTIONS, branches),	\
-	HWPMU_GENERIC(CACHE_REFERENCES, L1D_CACHE),	\
-	HWPMU_GENERIC(CACHE_MISSES, L1D_CACHE_REFILL),	\
-	HWPMU_CACHE(L1I, OP_READ, MISS, L1I_CACHE_REFILL),	\
-	EITHER_WAY(ITLB, MISS, L1I_TLB_REFILL)
-
-#define PLAIN_L1D	EITHER_WAY(L1D, ACCESS, L1D_CACHE), EITHER_WAY(L1D, MISS, L1D_CACHE_REFILL)
-#define PLAIN_DTLB	EITHER_WAY(DTLB, MISS, L1D_TLB_REFILL)
+static const struct hwpmu_event_map cortex_map = {
+	.base = &v7_map,
+	.generic = {
+		HWPMU_GENERIC(BRANCH_INSTRUCTIONS, PC_WRITE_RETIRED),
+		HWPMU_GENERIC(CACHE_REFERENCES, L1D_CACHE),
+		HWPMU_GENERIC(CACHE_MISSES, L1D_CACHE_REFILL),
+	},
+	.cache = {
+		HWPMU_CACHE(L1I, READ, MISS, L1I_CACHE_REFILL),
+		HWPMU_CACHE(DTLB, READ, MISS, L1D_TLB_REFILL),
+		HWPMU_CACHE(DTLB, WRITE, MISS, L1D_TLB_REFILL),
+		HWPMU_CACHE(ITLB, READ, MISS, L1I_TLB_REFILL),
+		HWPMU_CACHE(ITLB, WRITE, MISS, L1I_TLB_REFILL),
+	},
+};
 
 static const struct hwpmu_event_map a5_map = {
-	EVERY_CORTEX(INST_RETIRED, PC_WRITE_RETIRED), PLAIN_L1D, PLAIN_DTLB,
-	HWPMU_CACHE(L1I, OP_READ, ACCESS, L1I_CACHE),
-	/* Line fills by the prefetcher, and those dropped, for both caches together. */
-	CACHE(L1D, OP_PREFETCH, 0xc2, 0xc3),
-	CACHE(L1I, OP_PREFETCH, 0xc2, 0xc3),
+	.base = &cortex_map,
+	.cache = {
+		HWPMU_CACHE(L1I, READ, ACCESS, L1I_CACHE),
+		/* The prefetcher's line fills, and those dropped, for both caches together. */
+		HWPMU_CACHE(L1D, PREFETCH, ACCESS, 0xc2),
+		HWPMU_CACHE(L1D, PREFETCH, MISS, 0xc3),
+		HWPMU_CACHE(L1I, PREFETCH, ACCESS, 0xc2),
+		HWPMU_CACHE(L1I, PREFETCH, MISS, 0xc3),
+	},
 };
 
 static const struct hwpmu_event_map a7_map = {
-	EVERY_CORTEX(INST_RETIRED, PC_WRITE_RETIRED), PLAIN_L1D, PLAIN_DTLB,
-	HWPMU_GENERIC(BUS_CYCLES, BUS_CYCLES),
-	HWPMU_CACHE(L1I, OP_READ, ACCESS, L1I_CACHE),
-	EITHER_WAY(LL, ACCESS, L2D_CACHE),
-	EITHER_WAY(LL, MISS, L2D_CACHE_REFILL),
+	.base = &cortex_map,
+	.generic = {
+		HWPMU_GENERIC(BUS_CYCLES, BUS_CYCLES),
+	},
+	.cache = {
+		HWPMU_CACHE(L1I, READ, ACCESS, L1I_CACHE),
+		HWPMU_CACHE(LL, READ, ACCESS, L2D_CACHE),
+		HWPMU_CACHE(LL, WRITE, ACCESS, L2D_CACHE),
+		HWPMU_CACHE(LL, READ, MISS, L2D_CACHE_REFILL),
+		HWPMU_CACHE(LL, WRITE, MISS, L2D_CACHE_REFILL),
+	},
 };
 
 static const struct hwpmu_event_map a8_map = {
-	EVERY_CORTEX(INST_RETIRED, PC_WRITE_RETIRED), PLAIN_L1D, PLAIN_DTLB,
-	HWPMU_GENERIC(STALLED_CYCLES_FRONTEND, 0x56),
-	HWPMU_CACHE(L1I, OP_READ, ACCESS, 0x50),
-	EITHER_WAY(LL, ACCESS, 0x43),
-	EITHER_WAY(LL, MISS, 0x44),
+	.base = &cortex_map,
+	.generic = {
+		HWPMU_GENERIC(STALLED_CYCLES_FRONTEND, 0x56),
+	},
+	.cache = {
+		HWPMU_CACHE(L1I, READ, ACCESS, 0x50),
+		HWPMU_CACHE(LL, READ, ACCESS, 0x43),
+		HWPMU_CACHE(LL, WRITE, ACCESS, 0x43),
+		HWPMU_CACHE(LL, READ, MISS, 0x44),
+		HWPMU_CACHE(LL, WRITE, MISS, 0x44),
+	},
 };
 
 /* The A9 cannot count retired instructions, only those that leave the rename stage. */
 static const struct hwpmu_event_map a9_map = {
-	EVERY_CORTEX(0x68, PC_WRITE_RETIRED), PLAIN_L1D, PLAIN_DTLB,
-	HWPMU_GENERIC(STALLED_CYCLES_FRONTEND, 0x60),
-	HWPMU_GENERIC(STALLED_CYCLES_BACKEND, 0x66),
+	.base = &cortex_map,
+	.generic = {
+		HWPMU_GENERIC(INSTRUCTIONS, 0x68),
+		HWPMU_GENERIC(STALLED_CYCLES_FRONTEND, 0x60),
+		HWPMU_GENERIC(STALLED_CYCLES_BACKEND, 0x66),
+	},
 };
 
-/* The A12, A15 and A17 count branches as they are speculated. */
+/* The A12, A15 and A17 tell reads from writes, and count branches as they are speculated. */
+static const struct hwpmu_event_map big_map = {
+	.base = &a7_map,
+	.generic = {
+		HWPMU_GENERIC(BRANCH_INSTRUCTIONS, 0x76),
+	},
+	.cache = {
+		HWPMU_CACHE(L1D, READ, ACCESS, 0x40),
+		HWPMU_CACHE(L1D, WRITE, ACCESS, 0x41),
+		HWPMU_CACHE(LL, READ, ACCESS, 0x50),
+		HWPMU_CACHE(LL, WRITE, ACCESS, 0x51),
+	},
+};
+
 static const struct hwpmu_event_map a12_map = {
-	EVERY_CORTEX(INST_RETIRED, 0x76), PLAIN_DTLB,
-	HWPMU_GENERIC(BUS_CYCLES, BUS_CYCLES),
-	HWPMU_CACHE(L1I, OP_READ, ACCESS, L1I_CACHE),
-	CACHE(L1D, OP_READ, 0x40, L1D_CACHE_REFILL),
-	CACHE(L1D, OP_WRITE, 0x41, L1D_CACHE_REFILL),
-	CACHE(LL, OP_READ, 0x50, L2D_CACHE_REFILL),
-	CACHE(LL, OP_WRITE, 0x51, L2D_CACHE_REFILL),
-	HWPMU_CACHE(DTLB, OP_PREFETCH, MISS, 0xe7),
+	.base = &big_map,
+	.cache = {
+		HWPMU_CACHE(DTLB, PREFETCH, MISS, 0xe7),
+	},
 };
 
 static const struct hwpmu_event_map a15_map = {
-	EVERY_CORTEX(INST_RETIRED, 0x76),
-	HWPMU_GENERIC(BUS_CYCLES, BUS_CYCLES),
-	HWPMU_CACHE(L1I, OP_READ, ACCESS, L1I_CACHE),
-	CACHE(L1D, OP_READ, 0x40, 0x42),
-	CACHE(L1D, OP_WRITE, 0x41, 0x43),
-	CACHE(LL, OP_READ, 0x50, 0x52),
-	CACHE(LL, OP_WRITE, 0x51, 0x53),
-	HWPMU_CACHE(DTLB, OP_READ, MISS, 0x4c),
-	HWPMU_CACHE(DTLB, OP_WRITE, MISS, 0x4d),
+	.base = &big_map,
+	.cache = {
+		HWPMU_CACHE(L1D, READ, MISS, 0x42),
+		HWPMU_CACHE(L1D, WRITE, MISS, 0x43),
+		HWPMU_CACHE(LL, READ, MISS, 0x52),
+		HWPMU_CACHE(LL, WRITE, MISS, 0x53),
+		HWPMU_CACHE(DTLB, READ, MISS, 0x4c),
+		HWPMU_CACHE(DTLB, WRITE, MISS, 0x4d),
+	},
 };
 
 /* Codes of five digits are region events: see pmu_v7_qcom.c. */
-#define EVERY_QUALCOMM	EVERY_CORE(INST_RETIRED), PLAIN_L1D, HWPMU_GENERIC(BUS_CYCLES, V7_CPU_CYCLES)
-
-#define EVERY_KRAIT				\
-	EVERY_QUALCOMM,				\
-	CACHE(L1I, OP_READ, 0x10011, 0x10010),	\
-	EITHER_WAY(DTLB, ACCESS, 0x12210),	\
-	EITHER_WAY(ITLB, ACCESS, 0x12222)
-
-static const struct hwpmu_event_map krait_no_pc_write_map = { EVERY_KRAIT };
+static const struct hwpmu_event_map krait_no_pc_write_map = {
+	.base = &v7_map,
+	.generic = {
+		HWPMU_GENERIC(BUS_CYCLES, V7_CPU_CYCLES),
+	},
+	.cache = {
+		HWPMU_CACHE(L1I, READ, ACCESS, 0x10011),
+		HWPMU_CACHE(L1I, READ, MISS, 0x10010),
+		HWPMU_CACHE(DTLB, READ, ACCESS, 0x12210),
+		HWPMU_CACHE(DTLB, WRITE, ACCESS, 0x12210),
+		HWPMU_CACHE(ITLB, READ, ACCESS, 0x12222),
+		HWPMU_CACHE(ITLB, WRITE, ACCESS, 0x12222),
+	},
+};
 
 static const struct hwpmu_event_map krait_map = {
-	EVERY_KRAIT,
-	HWPMU_GENERIC(BRANCH_INSTRUCTIONS, PC_WRITE_RETIRED),
+	.base = &krait_no_pc_write_map,
+	.generic = {
+		HWPMU_GENERIC(BRANCH_INSTRUCTIONS, PC_WRITE_RETIRED),
+	},
 };
 
 static const struct hwpmu_event_map scorpion_map = {
-	EVERY_QUALCOMM,
-	HWPMU_GENERIC(BRANCH_INSTRUCTIONS, PC_WRITE_RETIRED),
-	CACHE(L1I, OP_READ, 0x10053, 0x10052),
-	EITHER_WAY(DTLB, ACCESS, 0x12013),
-	EITHER_WAY(DTLB, MISS, 0x12012),
-	EITHER_WAY(ITLB, MISS, 0x12021),
+	.base = &v7_map,
+	.generic = {
+		HWPMU_GENERIC(BUS_CYCLES, V7_CPU_CYCLES),
+		HWPMU_GENERIC(BRANCH_INSTRUCTIONS, PC_WRITE_RETIRED),
+	},
+	.cache = {
+		HWPMU_CACHE(L1I, READ, ACCESS, 0x10053),
+		HWPMU_CACHE(L1I, READ, MISS, 0x10052),
+		HWPMU_CACHE(DTLB, READ, ACCESS, 0x12013),
+		HWPMU_CACHE(DTLB, WRITE, ACCESS, 0x12013),
+		HWPMU_CACHE(DTLB, READ, MISS, 0x12012),
+		HWPMU_CACHE(DTLB, WRITE, MISS, 0x12012),
+		HWPMU_CACHE(ITLB, READ, MISS, 0x12021),
+		HWPMU_CACHE(ITLB, WRITE, MISS, 0x12021),
+	},
 };
 
 const struct v7_model v7_cortex_a5 = { "armv7_cortex_a5", &a5_map, PMUV1_NAMES };

@@ -24,11 +24,13 @@ static const struct of_device_id v7_compatibles[] = {
 	{ }
 };
 
-static const struct v7_cpu_id {
+struct v7_cpu_id {
 	u32 id;
 	u32 mask;
 	const struct v7_model *model;
-} v7_cpu_ids[] __initconst = {
+};
+
+static const struct v7_cpu_id v7_cpu_ids[] __initconst = {
 	{ ARM_CPU_PART_CORTEX_A5, ARM_CPU_PART_MASK, &v7_cortex_a5 },
 	{ ARM_CPU_PART_CORTEX_A7, ARM_CPU_PART_MASK, &v7_cortex_a7 },
 	{ ARM_CPU_PART_CORTEX_A8, ARM_CPU_PART_MASK, &v7_cortex_a8 },

@@ -22,7 +22,12 @@ static __always_inline int may_push(struct stack_walk *walk, unsigned long pc)
 
 	if (!arm_read_code(walk, pc, &code))
 		return -EFAULT;
-	return (__mem_to_opcode_arm(code) & 0xf03f0000) == 0xe02d0000;
+
+	/* The breakpoint of a probe or a debugger may be hiding the push. */
+	code = __mem_to_opcode_arm(code);
+	if (unlikely((code & 0x0ffffff6) == 0x07f001f0))
+		return -EFAULT;
+	return (code & 0xf03f0000) == 0xe02d0000;
 }
 
 static bool opens_frame(const struct arm_insn *insn, unsigned long pc)
@@ -140,7 +145,7 @@ static enum arm_record search(struct stack_walk *walk, unsigned long pc, unsigne
 			continue;
 
 		arm_decode(walk, at, &insn);
-		if (!opens_frame(&insn, at))
+		if (!opens_frame(&insn, at) || arm_is_mcount(walk, at, &insn))
 			continue;
 
 		*witness = at;

@@ -23,13 +23,18 @@ struct platform_device;
 #define HWPMU_SUPPORTED		BIT(31)
 #define HWPMU_CODE(code)	(HWPMU_SUPPORTED | (code))
 
-#define HWPMU_GENERIC(event, code)	.generic[PERF_COUNT_HW_##event] = HWPMU_CODE(code)
-#define HWPMU_CACHE(unit, op, result, code)				\
-	.cache[PERF_COUNT_HW_CACHE_##unit][PERF_COUNT_HW_CACHE_##op]	\
-	      [PERF_COUNT_HW_CACHE_RESULT_##result] = HWPMU_CODE(code)
+#define HWPMU_GENERIC(event, code) \
+	[PERF_COUNT_HW_##event] = HWPMU_CODE(code)
+#define HWPMU_CACHE(unit, op, result, code) \
+	[PERF_COUNT_HW_CACHE_##unit][PERF_COUNT_HW_CACHE_OP_##op] \
+		[PERF_COUNT_HW_CACHE_RESULT_##result] = HWPMU_CODE(code)
 
-/* The codes of perf's generic events, in the form of a raw event's config. */
+/*
+ * The codes of perf's generic events, in the form of a raw event's config. What
+ * a map lacks is looked up in its base, which holds what a family has in common.
+ */
 struct hwpmu_event_map {
+	const struct hwpmu_event_map *base;
 	u32 generic[PERF_COUNT_HW_MAX];
 	u32 cache[PERF_COUNT_HW_CACHE_MAX][PERF_COUNT_HW_CACHE_OP_MAX]
 		 [PERF_COUNT_HW_CACHE_RESULT_MAX];

@@ -10,6 +10,28 @@ static struct hwpmu_cpu *this_cpu(struct pmu *pmu)
 	return this_cpu_ptr(to_hwpmu(pmu)->cpu);
 }
 
+static u32 generic_entry(const struct hwpmu_event_map *map, unsigned int event)
+{
+	u32 entry = 0;
+
+	for (event = array_index_nospec(event, PERF_COUNT_HW_MAX); map && !entry; map = map->base)
+		entry = map->generic[event];
+	return entry;
+}
+
+static u32 cache_entry(const struct hwpmu_event_map *map, unsigned int unit, unsigned int op,
+		       unsigned int result)
+{
+	u32 entry = 0;
+
+	unit = array_index_nospec(unit, PERF_COUNT_HW_CACHE_MAX);
+	op = array_index_nospec(op, PERF_COUNT_HW_CACHE_OP_MAX);
+	result = array_index_nospec(result, PERF_COUNT_HW_CACHE_RESULT_MAX);
+	for (; map && !entry; map = map->base)
+		entry = map->cache[unit][op][result];
+	return entry;
+}
+
 static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, u32 *code)
 {
 	unsigned int unit = attr->config & 0xff, op = attr->config >> 8 & 0xff;
@@ -21,14 +43,12 @@ static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, 
 	} else if (attr->type == PERF_TYPE_HARDWARE) {
 		if (attr->config >= PERF_COUNT_HW_MAX)
 			return -EINVAL;
-		entry = pmu->map->generic[array_index_nospec(unit, PERF_COUNT_HW_MAX)];
+		entry = generic_entry(pmu->map, attr->config);
 	} else if (attr->type == PERF_TYPE_HW_CACHE) {
 		if (unit >= PERF_COUNT_HW_CACHE_MAX || op >= PERF_COUNT_HW_CACHE_OP_MAX ||
 		    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
 			return -EINVAL;
-		entry = pmu->map->cache[array_index_nospec(unit, PERF_COUNT_HW_CACHE_MAX)]
-				       [array_index_nospec(op, PERF_COUNT_HW_CACHE_OP_MAX)]
-				       [array_index_nospec(result, PERF_COUNT_HW_CACHE_RESULT_MAX)];
+		entry = cache_entry(pmu->map, unit, op, result);
 	} else {
 		return -ENOENT;
 	}
@@ -39,7 +59,7 @@ static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, 
 
 static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_config *config)
 {
-	const u32 *generic = pmu->map->generic;
+	u32 entry;
 	int err;
 
 	err = look_up(pmu, &event->attr, &config->code);
@@ -49,8 +69,9 @@ static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_c
 		return -EOPNOTSUPP;
 
 	config->counters = pmu->counters;
-	config->steady = HWPMU_CODE(config->code) == generic[PERF_COUNT_HW_CPU_CYCLES] ||
-			 HWPMU_CODE(config->code) == generic[PERF_COUNT_HW_INSTRUCTIONS];
+	entry = HWPMU_CODE(config->code);
+	config->steady = entry == generic_entry(pmu->map, PERF_COUNT_HW_CPU_CYCLES) ||
+			 entry == generic_entry(pmu->map, PERF_COUNT_HW_INSTRUCTIONS);
 	err = pmu->ops->configure(pmu, &event->attr, config);
 	if (err)
 		return err;
@@ -252,7 +273,9 @@ static int hwpmu_add(struct perf_event *event, int flags)
 static bool resource_in_use(const struct hwpmu_cpu *cpu, u32 resource)
 {
 	for (u32 set = cpu->used; set;) {
-		if (to_hwpmu_event(cpu->events[hwpmu_take_counter(&set)])->config.resource == resource)
+		struct perf_event *event = cpu->events[hwpmu_take_counter(&set)];
+
+		if (to_hwpmu_event(event)->config.resource == resource)
 			return true;
 	}
 	return false;

@@ -23,8 +23,8 @@ static int affinity_cpu(struct device *dev, int index)
 	return cpu < 0 ? nr_cpu_ids : cpu;
 }
 
-static void wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
-		     const struct cpumask *cpus)
+static int wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
+		    const struct cpumask *cpus)
 {
 	unsigned int cpu;
 
@@ -32,6 +32,7 @@ static void wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
 	cpumask_and(&pmu->cpus, cpus, cpu_possible_mask);
 	for_each_cpu(cpu, &pmu->cpus)
 		per_cpu_ptr(pmu->cpu, cpu)->irq = irq;
+	return 0;
 }
 
 /* Entry i of the affinity, or else CPU i, has interrupt i; or all have the only one. */
@@ -52,7 +53,7 @@ static int wire_each(struct hwpmu *pmu, struct platform_device *pdev, enum hwpmu
 		if (irq < 0 || cpu < 0)
 			return min(irq, cpu);
 		if (irq_is_percpu_devid(irq))
-			return dev_err_probe(dev, -EINVAL, "a per-CPU interrupt must stand alone\n");
+			return dev_err_probe(dev, -EINVAL, "per-CPU interrupt in a list\n");
 		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
 			continue;
 		if (cpumask_test_and_set_cpu(cpu, &pmu->cpus))
@@ -79,10 +80,8 @@ int hwpmu_parse_platform_irqs(struct hwpmu *pmu, struct platform_device *pdev)
 	pmu->pmu.parent = &pdev->dev;
 	if (irqs < 0)
 		return dev_err_probe(&pdev->dev, irqs, "cannot count the interrupts\n");
-	if (!irqs) {
-		wire_all(pmu, HWPMU_IRQ_NONE, 0, cpu_possible_mask);
-		return 0;
-	}
+	if (!irqs)
+		return wire_all(pmu, HWPMU_IRQ_NONE, 0, cpu_possible_mask);
 	if (irqs > 1)
 		return wire_each(pmu, pdev, HWPMU_IRQ_LIST, irqs);
 
@@ -91,13 +90,11 @@ int hwpmu_parse_platform_irqs(struct hwpmu *pmu, struct platform_device *pdev)
 		return irq;
 
 	if (irq_is_percpu_devid(irq))
-		wire_all(pmu, HWPMU_IRQ_PERCPU, irq, cpus);
-	else if (affinities > 1)
+		return wire_all(pmu, HWPMU_IRQ_PERCPU, irq, cpus);
+	if (affinities > 1)
 		return wire_each(pmu, pdev, HWPMU_IRQ_SHARED, affinities);
-	else if (affinities == 1 || num_possible_cpus() == 1)
+	if (affinities == 1 || num_possible_cpus() == 1)
 		return wire_each(pmu, pdev, HWPMU_IRQ_LIST, 1);
-	else
-		wire_all(pmu, HWPMU_IRQ_SHARED, irq, cpu_possible_mask);
 
-	return 0;
+	return wire_all(pmu, HWPMU_IRQ_SHARED, irq, cpu_possible_mask);
 }

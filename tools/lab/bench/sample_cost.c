@@ -40,19 +40,17 @@ static __attribute__((noinline)) void level0(void)
 }
 
 /* Distinct functions, as recursion would flatter anything that remembers a frame. */
-#define LEVEL(name, callee) \
-	static __attribute__((noinline)) void name(void) { callee(); asm volatile(""); }
-#define FOUR_LEVELS(name, callee) \
-	LEVEL(name##a, callee) LEVEL(name##b, name##a) LEVEL(name##c, name##b) LEVEL(name, name##c)
+#define LEVEL(n, callee) \
+static __attribute__((noinline)) void level##n(void) { level##callee(); asm volatile(""); }
 
-FOUR_LEVELS(level4, level0)
-FOUR_LEVELS(level8, level4)
-FOUR_LEVELS(level12, level8)
-FOUR_LEVELS(level16, level12)
-FOUR_LEVELS(level20, level16)
-FOUR_LEVELS(level24, level20)
-FOUR_LEVELS(level28, level24)
-FOUR_LEVELS(level32, level28)
+LEVEL(1, 0) LEVEL(2, 1) LEVEL(3, 2) LEVEL(4, 3)
+LEVEL(5, 4) LEVEL(6, 5) LEVEL(7, 6) LEVEL(8, 7)
+LEVEL(9, 8) LEVEL(10, 9) LEVEL(11, 10) LEVEL(12, 11)
+LEVEL(13, 12) LEVEL(14, 13) LEVEL(15, 14) LEVEL(16, 15)
+LEVEL(17, 16) LEVEL(18, 17) LEVEL(19, 18) LEVEL(20, 19)
+LEVEL(21, 20) LEVEL(22, 21) LEVEL(23, 22) LEVEL(24, 23)
+LEVEL(25, 24) LEVEL(26, 25) LEVEL(27, 26) LEVEL(28, 27)
+LEVEL(29, 28) LEVEL(30, 29) LEVEL(31, 30) LEVEL(32, 31)
 
 static void measure(const char *name, void (*workload)(void), __u64 extra)
 {
@@ -87,7 +85,8 @@ static void measure(const char *name, void (*workload)(void), __u64 extra)
 		frames += extra ? ((const __u64 *)(header + 1))[3] - 1 : 0;
 		at += header->size;
 	}
-	printf("%s %.1f %.2f\n", name, (double)(elapsed - plain) / samples, (double)frames / samples);
+	printf("%s %.1f %.2f\n", name, (double)(elapsed - plain) / samples,
+	       (double)frames / samples);
 	munmap(ring, getpagesize() + RING_BYTES);
 	close(event);
 }

@@ -147,6 +147,8 @@ def main() -> int:
         note(f"error: {error.filename or cache.CACHE}: {cause}")
     except KeyboardInterrupt:
         note("interrupted; the same command resumes")
+        # Without waiting for the threads of make check, whose sandboxes die with this process.
+        os._exit(130)
     else:
         return 0
     return 1

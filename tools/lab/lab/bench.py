@@ -31,7 +31,8 @@ def _measure(target: Target) -> Costs:
         whole = abs(many - few - EXTRA_DEPTH) < 0.1
         frame = (deep - shallow) / EXTRA_DEPTH
         costs[f"Each {layout} frame"] = frame if whole else None
-        costs[f"  and once for each {layout} chain"] = shallow - flat - few * frame if whole else None
+        once = shallow - flat - few * frame
+        costs[f"  and once for each {layout} chain"] = once if whole else None
     return costs
 
 
@@ -41,7 +42,8 @@ def run(target: Target) -> None:
     print(f"Guest instructions on QEMU, not time on silicon: {replace(target, kernel='patched')}\n")
     print(f"{'':40}{'stock':>10}{'patched':>10}")
     for row in patched:
-        cells = ("no chain" if cost is None else f"{cost:.0f}" for cost in (stock[row], patched[row]))
+        cells = ("no chain" if cost is None else f"{cost:.0f}"
+                 for cost in (stock[row], patched[row]))
         print(f"{row:40}" + "".join(f"{cell:>10}" for cell in cells))
 
     limits = {"A flat sample": stock["A flat sample"],

@@ -10,7 +10,7 @@ from . import LabError, root, suites
 from .suites import Suite
 from .tap import Result
 
-LONGEST_DETAIL = 40
+LONGEST_DETAIL = 80
 
 
 def _run_suite(suite: Suite) -> list[Result]:

@@ -45,9 +45,9 @@ def _every_file_has_a_patch(files: list[str]) -> Result:
 def _checkpatch(files: list[str]) -> list[Result]:
     script = [root.inside(debian.linux("mainline")) + "/src/scripts/checkpatch.pl",
               "--strict", "--terse", "--show-types", "--no-signoff"]
-    lab_code = [name for name in files if re.fullmatch(r"tools/lab/.*\.[ch]", name)]
+    lab_code = [f"/src/{name}" for name in files if re.fullmatch(r"tools/lab/.*\.[ch]", name)]
     results = [_tool("checkpatch on the lab", [*script, "--no-tree", "--ignore",
-                                               IGNORED_OUTSIDE_LINUX, "--file", *lab_code])]
+                                               IGNORED_OUTSIDE_LINUX, "--file", *lab_code], cwd="/tmp")]
     for base in BASES:
         with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as scratch:
             export.export(debian.linux(base) / "src", base, Path(scratch))
@@ -61,7 +61,9 @@ def _checkpatch(files: list[str]) -> list[Result]:
 def check_sources() -> list[Result]:
     files = _files()
     return [_every_file_has_a_patch(files), *_checkpatch(files),
-            _tool("shellcheck", ["shellcheck", "--exclude=SC1091", *filter(_is_shell, files)]),
+            # Recipes get their variables, and the path of common.sh, from the build root.
+            _tool("shellcheck",
+                  ["shellcheck", "--exclude=SC1091,SC2153", *filter(_is_shell, files)]),
             _tool("flake8", ["flake8", "--max-line-length=100", "tools"]),
             _tool("mypy", ["mypy", "--strict", "--cache-dir=/tmp/mypy", "--python-version=3.10",
                            "tools/lab/lab", "tools/series/patchset"])]
@@ -72,7 +74,7 @@ def _compile(name: str, base: str, changes: Changes) -> list[Result]:
     arch = boards.load(boards.DEFAULT_BOARD).arch
     changes = kernel.compiled(changes)
     ours = {file for patch in model.load() for file in patch.files} & {*changes}
-    folders = {str(Path(file).parent) + "/" for file in changes if file.endswith((".c", "Makefile"))}
+    folders = {f"{Path(file).parent}/" for file in changes if file.endswith((".c", "Makefile"))}
     built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
                          compiler=arch.compiler, changes=changes,
                          env={**kernel.environment(arch, "default", whole_series=False),

@@ -4,7 +4,7 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from . import LAB, cache, debian, root
+from . import LAB, TOP, cache, debian, root
 from .progress import Step
 
 Changes = Mapping[str, bytes | None]
@@ -29,7 +29,7 @@ def build(name: str, recipe: str, package: Path | None = None, *, compiler: str,
             mounts = dict(read)
             if package:
                 mounts["/source"] = changed_tree(name, package, changes or {})
-            step.run(root.command(["bash", "-euo", "pipefail", f"/src/tools/lab/recipes/{recipe}.sh"],
+            step.run(root.command(["bash", "-euo", "pipefail", f"/src/{script.relative_to(TOP)}"],
                                   read=mounts, write={"/work": work, "/out": out},
                                   env={"CC": compiler, **env}, cwd="/work"))
         if changes is None:

@@ -15,7 +15,8 @@ class Result:
 def parse(text: str, indent: str = "") -> list[Result]:
     """The results at one level of nesting, each failure with the lines that led up to it."""
     results, since = [], 0
-    for line in re.finditer(rf"^{indent}(not )?ok \d+ (.*?)(?: # SKIP ?(.*))?$", text, re.MULTILINE):
+    pattern = rf"^{indent}(not )?ok \d+ (.*?)(?: # SKIP ?(.*))?$"
+    for line in re.finditer(pattern, text, re.MULTILINE):
         if line[1]:
             results.append(Result(line[2], "failed", text[since:line.start()].strip()))
         elif line[3] is not None:
@@ -27,5 +28,5 @@ def parse(text: str, indent: str = "") -> list[Result]:
     planned = sum(map(int, re.findall(rf"^{indent}1\.\.(\d+)$", text, re.MULTILINE)))
     if not results or len(results) != planned:
         results.append(Result("plan", "failed",
-                              f"{len(results)} of {planned} tests reported\n{text[since:].strip()}"))
+                              f"{len(results)} of {planned} reported\n{text[since:].strip()}"))
     return results

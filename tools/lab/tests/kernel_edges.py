@@ -30,7 +30,8 @@ def _read(vmlinux):
         elif op.startswith("bx") and target != "lr":
             jumps[function(here)].add(ANYWHERE)
     # Assembly functions can run on into the next.
-    for before, after in re.findall(r"^(\w+):\t(?!b\t|bx\t|pop\t|\.word|ldm).*\n\n(\w+) <", text, re.M):
+    runs_on = r"^(\w+):\t(?!b\t|bx\t|pop\t|\.word|ldm).*\n\n(\w+) <"
+    for before, after in re.findall(runs_on, text, re.M):
         jumps[function(int(before, 16))].add(starts[int(after, 16)])
     return function, calls, jumps, order[0]
 

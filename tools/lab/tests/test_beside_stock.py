@@ -2,7 +2,7 @@
 """What programs written against the stock driver rely on."""
 import re
 
-from lab import TOP, boards, debian, root
+from lab import TOP, boards, debian
 from support import BASE, LabTest
 
 SYSFS = "cd /sys/bus/event_source/devices; grep . armv7*/cpus armv7*/events/* armv7*/format/*"
@@ -42,9 +42,16 @@ def stock_entries(source, name):
 
 
 def our_entries(source, name):
-    table = re.search(rf"\b{name}_map = (.*?)\n?}};", source, re.S)[1]
-    return {tuple(re.findall(r"\[PERF_COUNT_HW_(?:CACHE_(?=\w+\] *\[)|CACHE_(?=RESULT))?(\w+)", at)):
-            int(code, 0) for at, code in re.findall(r"\.\w+((?:\[\w+\] *)+)= \(1 \| \((\w+)\)\)", table)}
+    codes = dict(re.findall(r"^\t(\w+) = (0x\w+),", source, re.M) +
+                 re.findall(r"^#define (\w+)\s+(0x\w+)", source, re.M))
+    table = re.search(rf"\b{name}_map = (.*?)\n}};", source, re.S)[1]
+    base = re.search(r"&(\w+)_map", table)
+    entries = our_entries(source, base[1]) if base else {}
+    for arguments in re.findall(r"HWPMU_\w+\((.*)\)", table):
+        *at, code = arguments.split(", ")
+        key = (at[0], f"OP_{at[1]}", f"RESULT_{at[2]}") if len(at) == 3 else tuple(at)
+        entries[key] = int(codes.get(code, code), 16)
+    return entries
 
 
 class BesideStock(LabTest):
@@ -60,16 +67,8 @@ class BesideStock(LabTest):
 
     def test_event_tables_are_the_same(self):
         stock = (debian.linux(BASE) / "src/drivers/perf/arm_v7_pmu.c").read_text()
-        files = ("include/linux/perf/hwpmu.h", "arch/arm/events/pmu_v7.h",
-                 "arch/arm/events/pmu_v7_events.c")
-        text = re.sub("#include.*", "", "".join((TOP / file).read_text() for file in files))
-        enumerators = re.findall(r"^\t(\w+) = (0x\w+),", text, re.M)
-        (self.scratch / "all.c").write_text(text)
-        ours = root.output(root.command(["cpp", "-P", "-DBIT(n)=1", "/scratch/all.c"],
-                                        read={"/scratch": self.scratch}))
-        for name, value in enumerators:
-            ours = ours.replace(f"({name})", f"({value})")
-
+        ours = "".join((TOP / "arch/arm/events" / file).read_text()
+                       for file in ("pmu_v7.h", "pmu_v7_events.c"))
         for name, prefix in STOCK_MAPS.items():
             expected = {**stock_entries(stock, f"{prefix}_perf_map"),
                         **stock_entries(stock, f"{prefix}_perf_cache_map")}

@@ -82,7 +82,8 @@ class BadInput(LabTest):
 
     def test_help_names_every_command(self):
         text = self.succeeds(self.make("help"))
-        for command in "run check check-all guest shell cross bench edit refresh series apply".split():
+        for command in ("run", "check", "check-all", "guest", "shell", "cross", "bench", "edit",
+                        "refresh", "series", "apply"):
             self.assertIn(f"make {command} ", text)
         self.assertIn("cortex-a9", text)
 
@@ -137,5 +138,5 @@ class Parsers(LabTest):
         self.assertEqual(tap.parse("")[0].verdict, "failed")
 
     def test_stacks_fold(self):
-        sample = "lua \n\t c01 read ([kernel.kallsyms])\n\t 102 f (/bin/lua)\n\t 104 main (/bin/lua)\n\n"
+        sample = "lua \n\t c01 read ([kernel.kallsyms])\n\t 102 f (/lua)\n\t 104 main (/lua)\n\n"
         self.assertEqual(profile.fold(sample * 2), {("lua", "main", "f", "read_[k]"): 2})

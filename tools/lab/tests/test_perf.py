@@ -61,7 +61,8 @@ class Perf(LabTest):
                          {("main", "probed", "inner")})
 
     def test_groups(self):
-        text = self.output(f"perf stat -x, -e '{{cycles,cycles}},{{task-clock,cycles}}' {BUSY} 2>&1")
+        groups = "{cycles,cycles},{task-clock,cycles}"
+        text = self.output(f"perf stat -x, -e '{groups}' {BUSY} 2>&1")
         first, second, third = counts(text)
         self.assertGreater(first, 10 ** 7)
         self.assertAlmostEqual(second / first, 1, places=3)

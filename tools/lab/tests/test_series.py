@@ -9,10 +9,16 @@ from support import LabTest
 
 
 def contents(tree):
-    return {name: text for name, text in cache.files_in(tree).items() if not name.startswith(".git/")}
+    return {name: text for name, text in cache.files_in(tree).items()
+            if not name.startswith(".git/")}
 
 
 class SeriesTest(LabTest):
+    def assert_holds(self, tree, expected):
+        found = contents(tree)
+        self.assertEqual([name for name in {*found, *expected}
+                          if found.get(name) != expected.get(name)], [])
+
     def small_tree(self, base, name="linux"):
         stock, tree = debian.linux(base) / "src", self.scratch / f"{name} {base}"
         names = ["Makefile", "kernel/events/core.c", "kernel/events/callchain.c",
@@ -34,8 +40,8 @@ class ExportAndApply(SeriesTest):
             self.succeeds(self.make("apply", KERNEL_SRC=applied))
 
             expected = {name: text for name, text in built.items() if text is not None}
-            self.assertEqual(contents(mailed), expected)
-            self.assertEqual(contents(applied), expected)
+            self.assert_holds(mailed, expected)
+            self.assert_holds(applied, expected)
             for patch in model.load():
                 self.assertTrue(patch.message.endswith("\n\nAssisted-by: LLM\n"))
                 self.assertIn("QEMU", (out / patch.series / "0000-cover-letter.txt").read_text())
@@ -43,7 +49,7 @@ class ExportAndApply(SeriesTest):
     def refuses(self, tree, cause):
         before = contents(tree)
         self.fails(self.make("apply", KERNEL_SRC=tree), cause)
-        self.assertEqual(contents(tree), before)
+        self.assert_holds(tree, before)
 
     def test_second_apply(self):
         tree = self.small_tree("6.12")
@@ -91,11 +97,12 @@ class EditAndRefresh(SeriesTest):
             self.tree = self.scratch / base
             self.edit(base)
             self.refresh(base)
-            self.assertEqual(contents(self.top), before)
+            self.assert_holds(self.top, before)
 
     def test_new_commit_becomes_a_patch(self):
         self.edit()
-        changes = {"kernel/events/new.c": b"int x;\n", "kernel/events/Makefile": b"obj-y += new.o\n",
+        changes = {"kernel/events/new.c": b"int x;\n",
+                   "kernel/events/Makefile": b"obj-y += new.o\n",
                    "kernel/events/Kconfig": b"\nconfig NEW\n\tbool\n"}
         for name, text in changes.items():
             self.append(name, text)
@@ -113,7 +120,7 @@ class EditAndRefresh(SeriesTest):
     def test_glue_that_fits_one_base_stays_there(self):
         self.edit()
         makefile = (self.tree / "Makefile").read_bytes()
-        glue.write(self.tree, {"Makefile": makefile.replace(b"EXTRAVERSION =", b"EXTRAVERSION = -a", 1)})
+        glue.write(self.tree, {"Makefile": makefile.replace(b"\nNAME =", b"\nNAME = A", 1)})
         commit(self.tree, ["Makefile"], "Name it")
         patch = self.refresh()[-1]
         self.assertEqual({which: list(diffs) for which, diffs in patch.glue.items()},

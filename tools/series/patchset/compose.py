@@ -50,7 +50,8 @@ def steps(tree: Path, base: str, top: Path = TOP) -> Iterator[tuple[Patch, Chang
         try:
             changes = changes_of(patch, base, reader(tree, so_far), top)
         except SeriesError as error:
-            raise SeriesError(f"patch {patch} does not fit Linux {release(tree)}: {error}") from None
+            raise SeriesError(f"patch {patch} does not fit Linux {release(tree)}: "
+                              f"{error}") from None
         so_far.update(changes)
         yield patch, changes
 

@@ -200,10 +200,11 @@ static bool is_counting(const struct fake_pmu *fake, unsigned int counter)
 
 static bool line_is_up(const struct fake_pmu *fake)
 {
-	u32 asking = fake->is.overflow == HWPMU_OVERFLOW_WRAP ? fake->flags : 0;
+	bool by_flag = fake->is.overflow == HWPMU_OVERFLOW_WRAP;
+	u32 asking = by_flag ? fake->flags : 0;
 
 	for (unsigned int i = 0; i < FAKE_COUNTERS; i++) {
-		if (fake->is.overflow == HWPMU_OVERFLOW_TOP_BIT && (fake->values[i] & top_bit(fake)))
+		if (!by_flag && (fake->values[i] & top_bit(fake)))
 			asking |= BIT(i);
 	}
 	return !fake->line_cut && (asking & fake->interrupts);
@@ -232,8 +233,10 @@ static u64 until_interrupt(const struct advance *advance)
 	u64 step = advance->count;
 
 	for (unsigned int i = 0; i < FAKE_COUNTERS && !fake->line_cut; i++) {
+		u64 left = (at - fake->values[i]) & range_mask(fake);
+
 		if (is_counting(fake, i) && (fake->interrupts & BIT(i)))
-			step = min(step, ((at - fake->values[i]) & range_mask(fake)) + advance->skid);
+			step = min(step, left + advance->skid);
 	}
 	return step ?: 1;
 }

@@ -61,13 +61,13 @@ static void agrees_with_brute_force(struct kunit *test)
 
 			/* Sparse masks make long chains of moves. The top counter is in play. */
 			configs[count] = (struct hwpmu_config){
-				.counters = ror32(bits & bits >> 8 & GENMASK(COUNTERS - 1, 0), 1),
+				.counters = ror32(bits & (bits >> 8) & GENMASK(COUNTERS - 1, 0), 1),
 				.resource = (bits >> 16 & 7) < 2 ? 1 + (bits >> 16 & 1) : 0,
 				.setting = bits >> 20 & 1,
 			};
 			fits = some_arrangement_fits(configs, count + 1, 0);
-			KUNIT_ASSERT_EQ_MSG(test, hwpmu_place(pmu, &placement, &configs[count]), fits,
-					    "round %d", round);
+			KUNIT_ASSERT_EQ_MSG(test, hwpmu_place(pmu, &placement, &configs[count]),
+					    fits, "round %d", round);
 			count += fits;
 			refused += !fits;
 			assert_holds(test, &placement, configs, count);

@@ -59,7 +59,8 @@ static void periods_at_every_width(struct kunit *test)
 		fake_advance(fake, total, random_below(&random, range / 4));
 
 		for (int i = 0; i < ARRAY_SIZE(periods); i++) {
-			KUNIT_EXPECT_EQ_MSG(test, fake_count(events[i]), total, "width %u", is.width);
+			KUNIT_EXPECT_EQ_MSG(test, fake_count(events[i]), total,
+					    "width %u", is.width);
 			KUNIT_EXPECT_EQ_MSG(test, events[i]->samples,
 					    periods[i] ? div64_u64(total, periods[i]) : 0,
 					    "width %u, period %llu", is.width, periods[i]);

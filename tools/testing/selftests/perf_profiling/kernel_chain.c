@@ -149,7 +149,8 @@ TEST_F(kernel, tracepoint_reaches_the_system_call)
 
 TEST_F(kernel, software_event_reaches_the_system_call)
 {
-	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE,
+						 PERF_COUNT_SW_CONTEXT_SWITCHES);
 
 	attr.sample_period = 1;
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
@@ -184,10 +185,8 @@ static void check_share(struct __test_metadata *_metadata, struct ring *ring, co
 
 		samples++;
 		whole += HAS(names, inner, "faccessat");
-		/* The trampoline is a frame only where it was running itself. */
-		EXPECT_FALSE(HAS(names + 1, " return_to_handler ") &&
-			     !HAS(names, "ftrace_return_to_handler return_to_handler ") &&
-			     !HAS(names, "__irq_svc return_to_handler "))
+		/* The trampoline can be sampled, but it calls nothing of the kernel's. */
+		EXPECT_FALSE(HAS(names + 1, " return_to_handler "))
 			TH_LOG("%s", names);
 	}
 	TH_LOG("%u of %u chains reach the system call", whole, samples);
@@ -203,15 +202,15 @@ TEST_F(kernel, samples_reach_the_system_call)
 	attr.exclude_callchain_user = 1;
 	ASSERT_EQ(ring_open_periodic(&self->ring, attr), 0);
 	look_up_paths(self->ring.fd, 100);
-	/* Nothing describes the frames of the graph tracer's own assembly. */
-	check_share(_metadata, &self->ring, " ", variant->graph_tracer ? 10 : 80);
+	/* On its way out, the graph tracer forgets a return address before it has used it. */
+	check_share(_metadata, &self->ring, " ", variant->graph_tracer ? 50 : 90);
 }
 
 TEST_F(kernel, chains_cross_the_interrupt_stack)
 {
 	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/timer/hrtimer_expire_entry/id"), 0);
 	look_up_paths(self->ring.fd, 600);
-	check_share(_metadata, &self->ring, "hrtimer_interrupt", variant->graph_tracer ? 10 : 60);
+	check_share(_metadata, &self->ring, "hrtimer_interrupt", 70);
 }
 
 TEST_HARNESS_MAIN

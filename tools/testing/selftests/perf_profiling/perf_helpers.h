@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/compiler.h>
+#include <linux/init.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -25,6 +27,9 @@
 #define RING_BYTES	(512 * 1024)
 
 #define keep(value)	asm volatile("" : "+r" (value) : : "memory")
+
+#define SECTION_START(name)	({ extern const char __start_##name[]; (uintptr_t)__start_##name; })
+#define SECTION_END(name)	({ extern const char __stop_##name[]; (uintptr_t)__stop_##name; })
 
 /* A ring buffer that is read once, after its event has stopped. */
 struct ring {

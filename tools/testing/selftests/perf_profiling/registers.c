@@ -17,11 +17,9 @@
 #define DUMP_BYTES	256
 #define MARK		0x5a17c0deUL
 
-extern const char __start_marked[], __stop_marked[];
-
 static uintptr_t mark_address;
 
-static __attribute__((noinline, section("marked"))) void spin_with_marks(void)
+static noinline __section("marked") void spin_with_marks(void)
 {
 	register unsigned long kept asm(KEPT_NAME) = MARK;
 	unsigned long on_stack = MARK;
@@ -52,8 +50,7 @@ TEST(registers_and_stack_agree)
 		const char *dump = (const char *)(regs + NR_REGISTERS + 1);
 		uintptr_t offset = mark_address - regs[SP_INDEX];
 
-		if (regs[PC_INDEX] < (uintptr_t)__start_marked ||
-		    regs[PC_INDEX] >= (uintptr_t)__stop_marked)
+		if (regs[PC_INDEX] < SECTION_START(marked) || regs[PC_INDEX] >= SECTION_END(marked))
 			continue;
 		samples++;
 		right += regs[KEPT_INDEX] == MARK && offset < DUMP_BYTES &&

@@ -46,11 +46,12 @@ static struct tally tally(struct ring *ring)
 	return total;
 }
 
-static bool by_timer(void)
+static bool mode_is(const char *wanted)
 {
-	char mode[16];
+	char mode[16] = "interrupt";
 
-	return read_text(PMU_DEVICES "*/overflow_mode", mode, sizeof(mode)) && !strcmp(mode, "timer");
+	read_text(PMU_DEVICES "*/overflow_mode", mode, sizeof(mode));
+	return !strcmp(mode, wanted);
 }
 
 static void check_period(struct __test_metadata *_metadata, struct perf_event_attr attr)
@@ -65,7 +66,7 @@ static void check_period(struct __test_metadata *_metadata, struct perf_event_at
 	total = tally(&ring);
 	TH_LOG("%llu samples weigh %llu of %llu", total.samples, total.weight, count);
 	/* A dead interrupt costs a few milliseconds of samples before it is noticed. */
-	EXPECT_NEAR(total.samples, count / PERIOD, by_timer() ? 30 : 5);
+	EXPECT_NEAR(total.samples, count / PERIOD, mode_is("interrupt") ? 5 : 30);
 	EXPECT_NEAR(total.weight, count, 10);
 	ring_close(&ring);
 }
@@ -193,7 +194,7 @@ TEST_F(sampling, timer_refuses_what_it_would_misplace)
 
 	EXPECT_GE(open_event(&attr), 0);
 	attr = every(attr, PERIOD);
-	EXPECT_EQ(open_event(&attr) == -EOPNOTSUPP, by_timer());
+	EXPECT_EQ(open_event(&attr) == -EOPNOTSUPP, mode_is("timer"));
 }
 
 TEST_HARNESS_MAIN

@@ -23,42 +23,32 @@
 #define SHORT_PERCENT	0
 #endif
 
-#ifndef fallthrough
-#define fallthrough	__attribute__((__fallthrough__))
-#endif
-
-/* A section for each level gives its bounds, and a frame cannot be inlined away. */
-#define LEVEL(n)	static __attribute__((noinline, used, section("code" #n)))
-#define OUTER(n)	LEVEL(n) __attribute__((aligned(FAULT_AROUND)))
 #define SPIN(passes)	do { for (int __i = 0; __i < (passes); __i++) keep(__i); } while (0)
 #define RECORD(n)	(returns[n] = (uintptr_t)__builtin_return_address(0))
 
-#define EACH_LEVEL(f) \
-	f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
-#define DECLARE_BOUNDS(n)	extern const char __start_code##n[], __stop_code##n[];
-#define BOUNDS(n)		[n] = { __start_code##n, __stop_code##n },
+/* Each level has a section, whose bounds the linker provides. */
+#define BOUNDS(n)	((struct range){ SECTION_START(code##n), SECTION_END(code##n) })
 
-EACH_LEVEL(DECLARE_BOUNDS)
+struct range {
+	uintptr_t start;
+	uintptr_t end;
+};
 
-static const struct {
-	const char *start;
-	const char *end;
-} levels[] = { EACH_LEVEL(BOUNDS) };
-
+static struct range levels[DEPTH + 1];
 static uintptr_t returns[DEPTH + 1];
 static struct ring ring;
 static bool fork_at_driver;
 static void (*workload)(int round);
 
 /* A leaf. It records nothing, as that could change its frame. */
-LEVEL(16) int level16(int n)
+static noinline __section("code16") int level16(int n)
 {
 	SPIN(8);
 	return n;
 }
 
 /* Shrink-wrapped: the first way out needs no frame. */
-LEVEL(15) int level15(int n)
+static noinline __section("code15") int level15(int n)
 {
 	if (__builtin_expect(n & 1, 1)) {
 		SPIN(4);
@@ -71,7 +61,7 @@ LEVEL(15) int level15(int n)
 
 #define CALLER(level, call) ({ int __n; RECORD(level); __n = (call); keep(__n); __n; })
 
-LEVEL(14) int level14(int n)
+static noinline __section("code14") int level14(int n)
 {
 	char *room = alloca(16 + (n & 63));
 
@@ -79,7 +69,7 @@ LEVEL(14) int level14(int n)
 	return CALLER(14, level15(n));
 }
 
-LEVEL(13) int level13(int n)
+static noinline __section("code13") int level13(int n)
 {
 	char large[70000], *room = large;
 
@@ -87,7 +77,7 @@ LEVEL(13) int level13(int n)
 	return CALLER(13, level14(n));
 }
 
-LEVEL(12) int level12(int n)
+static noinline __section("code12") int level12(int n)
 {
 	int (*indirect)(int n) = level13;
 
@@ -95,7 +85,7 @@ LEVEL(12) int level12(int n)
 	return CALLER(12, indirect(n));
 }
 
-LEVEL(11) int level11(int count, ...)
+static noinline __section("code11") int level11(int count, ...)
 {
 	va_list arguments;
 	int n;
@@ -107,7 +97,7 @@ LEVEL(11) int level11(int count, ...)
 }
 
 /* A jump table. */
-LEVEL(10) int level10(int n)
+static noinline __section("code10") int level10(int n)
 {
 	switch (n & 7) {
 	case 0:
@@ -132,7 +122,7 @@ LEVEL(10) int level10(int n)
 }
 
 /* Many registers live across the call, and one that points into the stack. */
-LEVEL(9) int level9(int n)
+static noinline __section("code9") int level9(int n)
 {
 	int a = n, b = n, c = n, d = n, e = n, f = n, g = n;
 	uintptr_t decoy[2] = { (uintptr_t)&decoy[1], returns[3] }, *pointer = decoy;
@@ -142,7 +132,7 @@ LEVEL(9) int level9(int n)
 	return CALLER(9, level10(n)) + a + b + c + d + e + f + g + !pointer[1];
 }
 
-LEVEL(8) void level8(int n)
+static noinline __section("code8") void level8(int n)
 {
 	CALLER(8, level9(n));
 }
@@ -154,12 +144,12 @@ static void drop_outer_text(void)
 		madvise((void *)levels[level].start, getpagesize(), MADV_DONTNEED);
 }
 
-static bool is_mapped(const void *address)
+static bool is_mapped(uintptr_t address)
 {
 	int fd = open("/proc/self/pagemap", O_RDONLY);
 	__u64 entry = 0;
 
-	if (pread(fd, &entry, sizeof(entry), (uintptr_t)address / getpagesize() * 8) < 0)
+	if (pread(fd, &entry, sizeof(entry), address / getpagesize() * 8) < 0)
 		entry = 0;
 	close(fd);
 	return entry >> 63;
@@ -167,7 +157,7 @@ static bool is_mapped(const void *address)
 
 static bool text_was_unreadable;
 
-LEVEL(7) int level7(int rounds)
+static noinline __section("code7") int level7(int rounds)
 {
 	struct perf_event_attr attr = event_attr(0, 0);
 	int status;
@@ -197,38 +187,72 @@ LEVEL(7) int level7(int rounds)
 	return 0;
 }
 
-#define PLAIN_LEVEL(n, next) OUTER(n) int level##n(int rounds) { return CALLER(n, next(rounds)); }
+static noinline __section("code6") __aligned(FAULT_AROUND) int level6(int rounds)
+{
+	return CALLER(6, level7(rounds));
+}
 
-PLAIN_LEVEL(6, level7)
-PLAIN_LEVEL(5, level6)
-PLAIN_LEVEL(4, level5)
-PLAIN_LEVEL(3, level4)
-PLAIN_LEVEL(2, level3)
-PLAIN_LEVEL(1, level2)
+static noinline __section("code5") __aligned(FAULT_AROUND) int level5(int rounds)
+{
+	return CALLER(5, level6(rounds));
+}
+
+static noinline __section("code4") __aligned(FAULT_AROUND) int level4(int rounds)
+{
+	return CALLER(4, level5(rounds));
+}
+
+static noinline __section("code3") __aligned(FAULT_AROUND) int level3(int rounds)
+{
+	return CALLER(3, level4(rounds));
+}
+
+static noinline __section("code2") __aligned(FAULT_AROUND) int level2(int rounds)
+{
+	return CALLER(2, level3(rounds));
+}
+
+static noinline __section("code1") __aligned(FAULT_AROUND) int level1(int rounds)
+{
+	return CALLER(1, level2(rounds));
+}
+
+static int run_levels(void (*innermost)(int round), int rounds)
+{
+	const struct range bounds[] = {
+		{}, BOUNDS(1), BOUNDS(2), BOUNDS(3), BOUNDS(4), BOUNDS(5), BOUNDS(6), BOUNDS(7),
+		BOUNDS(8), BOUNDS(9), BOUNDS(10), BOUNDS(11), BOUNDS(12), BOUNDS(13), BOUNDS(14),
+		BOUNDS(15), BOUNDS(16),
+	};
+
+	memcpy(levels, bounds, sizeof(levels));
+	workload = innermost;
+	return level1(rounds);
+}
 
 static int level_of(__u64 ip)
 {
 	for (int level = 1; level <= DEPTH; level++) {
-		if (ip >= (uintptr_t)levels[level].start && ip < (uintptr_t)levels[level].end)
+		if (ip >= levels[level].start && ip < levels[level].end)
 			return level;
 	}
 	return 0;
 }
 
-enum verdict { EXACT, SHORT, WRONG, VERDICTS };
+enum verdict { IS_EXACT, IS_SHORT, IS_WRONG, VERDICTS };
 
 /* Judge a chain from its frame @at, which is in @level. */
 static enum verdict judge(const struct chain *chain, unsigned int at, int level)
 {
 	for (; level; level--) {
 		if (++at == chain->length)
-			return SHORT;
+			return IS_SHORT;
 		/* The two innermost levels have one caller each, and do not record it. */
 		if (level >= DEPTH - 1 ? level_of(chain->ips[at]) != level - 1 :
 					 chain->ips[at] != returns[level])
-			return WRONG;
+			return IS_WRONG;
 	}
-	return EXACT;
+	return IS_EXACT;
 }
 
 static void check_known_chain(struct __test_metadata *_metadata)
@@ -236,8 +260,7 @@ static void check_known_chain(struct __test_metadata *_metadata)
 	unsigned int counts[VERDICTS] = {}, seen = 0;
 	struct chain chain;
 
-	workload = level8;
-	ASSERT_EQ(level1(ROUNDS), 0);
+	ASSERT_EQ(run_levels(level8, ROUNDS), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
 		int level = level_of(chain.ips[0]);
 		enum verdict verdict;
@@ -246,17 +269,19 @@ static void check_known_chain(struct __test_metadata *_metadata)
 			continue;
 		seen |= 1 << level;
 		verdict = judge(&chain, 0, level);
-		if (!counts[verdict]++ && verdict != EXACT)
+		if (!counts[verdict]++ && verdict != IS_EXACT)
 			TH_LOG("first %s chain: %u frames from %#llx",
-			       verdict == SHORT ? "short" : "wrong", chain.length, chain.ips[0]);
+			       verdict == IS_SHORT ? "short" : "wrong", chain.length,
+			       chain.ips[0]);
 	}
 
-	TH_LOG("%u exact, %u short, %u wrong", counts[EXACT], counts[SHORT], counts[WRONG]);
-	EXPECT_EQ(counts[WRONG], 0);
-	EXPECT_GE(counts[EXACT] + counts[SHORT], ENOUGH_SAMPLES);
+	TH_LOG("%u exact, %u short, %u wrong",
+	       counts[IS_EXACT], counts[IS_SHORT], counts[IS_WRONG]);
+	EXPECT_EQ(counts[IS_WRONG], 0);
+	EXPECT_GE(counts[IS_EXACT] + counts[IS_SHORT], ENOUGH_SAMPLES);
 	EXPECT_EQ(seen >> (DRIVER + 1), (1U << (DEPTH - DRIVER)) - 1);
 #ifdef WHOLE_CHAINS
-	EXPECT_LE(counts[SHORT], counts[EXACT] * SHORT_PERCENT / 100);
+	EXPECT_LE(counts[IS_SHORT], counts[IS_EXACT] * SHORT_PERCENT / 100);
 #endif
 }
 
@@ -278,9 +303,7 @@ static int compare(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-extern const char __start_libc_caller[], __stop_libc_caller[];
-
-static __attribute__((noinline, section("libc_caller"))) void call_libc(int round)
+static noinline __section("libc_caller") void call_libc(int round)
 {
 	int numbers[32], *sorted = numbers;
 
@@ -296,8 +319,7 @@ TEST(no_frame_is_skipped_in_libc)
 	unsigned int samples = 0, skipped = 0;
 	struct chain chain;
 
-	workload = call_libc;
-	ASSERT_EQ(level1(10000), 0);
+	ASSERT_EQ(run_levels(call_libc, 10000), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
 		unsigned int at = 0;
 
@@ -309,9 +331,9 @@ TEST(no_frame_is_skipped_in_libc)
 			continue;
 		}
 		/* The driver also calls ioctl(), which may be sampled once on each side. */
-		skipped += at > 1 && (chain.ips[at - 1] < (uintptr_t)__start_libc_caller ||
-				      chain.ips[at - 1] >= (uintptr_t)__stop_libc_caller);
-		skipped += judge(&chain, at, DRIVER) == WRONG;
+		skipped += at > 1 && (chain.ips[at - 1] < SECTION_START(libc_caller) ||
+				      chain.ips[at - 1] >= SECTION_END(libc_caller));
+		skipped += judge(&chain, at, DRIVER) == IS_WRONG;
 	}
 	EXPECT_GE(samples, ENOUGH_SAMPLES);
 	EXPECT_LE(skipped, 2);
@@ -319,7 +341,7 @@ TEST(no_frame_is_skipped_in_libc)
 
 #ifdef WHOLE_CHAINS
 /* Overwrite the link to the caller's record, wherever this layout has it. */
-static __attribute__((noinline)) void spin_on_bad_link(uintptr_t link, int round)
+static noinline void spin_on_bad_link(uintptr_t link, int round)
 {
 	uintptr_t *record = __builtin_frame_address(0), *slot = record + 1;
 	const uintptr_t bad[] = {
@@ -336,7 +358,7 @@ static __attribute__((noinline)) void spin_on_bad_link(uintptr_t link, int round
 	keep(slot);
 }
 
-static __attribute__((noinline)) void spoil_links(int round)
+static noinline void spoil_links(int round)
 {
 	spin_on_bad_link((uintptr_t)__builtin_frame_address(0), round);
 	keep(round);
@@ -347,8 +369,7 @@ TEST(bad_frame_pointers_end_the_chain)
 	unsigned int samples = 0, too_long = 0;
 	struct chain chain;
 
-	workload = spoil_links;
-	ASSERT_EQ(level1(10000), 0);
+	ASSERT_EQ(run_levels(spoil_links, 10000), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
 		/* The leaf, the spinner and its caller are all that can be known. */
 		if (level_of(chain.ips[0]) == DEPTH) {
