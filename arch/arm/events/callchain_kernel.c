@@ -41,7 +41,8 @@ static bool on_stack(unsigned long addr, unsigned long size)
 
 static bool switches_stack(unsigned long pc)
 {
-	return (pc | 1) > (unsigned long)call_with_stack && pc < (unsigned long)&call_with_stack_end;
+	return (pc | 1) > (unsigned long)call_with_stack &&
+	       pc < (unsigned long)&call_with_stack_end;
 }
 
 /* Inside the graph tracer's exit trampoline, which no unwinder knows. ftrace_stub follows it. */

@@ -292,6 +292,33 @@ unreadable:
 	insn->kind = ARM_INSN_TRAP;
 }
 
+/*
+ * Most instructions can be seen at a glance to be ARM_INSN_OTHER. Pass over up
+ * to *@steps of those, which costs far less than decoding them.
+ */
+unsigned long arm_skip_plain(const struct stack_walk *walk, unsigned long pc, int *steps)
+{
+	const u32 special = ARM_REG_FP | ARM_REG_SP | ARM_REG_LR | ARM_REG_PC;
+	int left = *steps;
+	u32 code;
+
+	if (arm_is_thumb(pc)) {
+		for (; left > 0 && thumb_read_half(walk, pc, &code); pc += 2, left--) {
+			if (code >= 0xaf00 || code >> 10 == 0x11)
+				break;
+		}
+	} else {
+		for (; left > 0 && arm_read_code(walk, pc, &code); pc += 4, left--) {
+			code = __mem_to_opcode_arm(code);
+			if ((code & BIT(27)) || (special >> (code >> 12 & 0xf) & 1) ||
+			    (code >> 16 & 0xf) == SP || (code >> 20 & 0x7f) == 0x7f)
+				break;
+		}
+	}
+	*steps = left;
+	return pc;
+}
+
 bool arm_follows_call(struct stack_walk *walk, unsigned long pc)
 {
 	struct arm_insn insn;

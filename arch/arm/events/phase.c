@@ -93,10 +93,10 @@ static enum arm_phase_kind follow(struct stack_walk *walk, struct search *search
 	struct arm_insn insn;
 
 	while (--*steps >= 0) {
-		unsigned long at = path->pc;
+		unsigned long at = arm_skip_plain(walk, path->pc, steps);
 
 		arm_decode(walk, at, &insn);
-		path->pc += insn.size;
+		path->pc = at + insn.size;
 		switch (insn.kind) {
 		case ARM_INSN_SAVE:
 			if (arm_is_mcount(walk, at, &insn)) {

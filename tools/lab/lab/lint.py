@@ -46,8 +46,9 @@ def _checkpatch(files: list[str]) -> list[Result]:
     script = [root.inside(debian.linux("mainline")) + "/src/scripts/checkpatch.pl",
               "--strict", "--terse", "--show-types", "--no-signoff"]
     lab_code = [f"/src/{name}" for name in files if re.fullmatch(r"tools/lab/.*\.[ch]", name)]
-    results = [_tool("checkpatch on the lab", [*script, "--no-tree", "--ignore",
-                                               IGNORED_OUTSIDE_LINUX, "--file", *lab_code], cwd="/tmp")]
+    results = [_tool("checkpatch on the lab",
+                     [*script, "--no-tree", "--ignore", IGNORED_OUTSIDE_LINUX, "--file", *lab_code],
+                     cwd="/tmp")]
     for base in BASES:
         with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as scratch:
             export.export(debian.linux(base) / "src", base, Path(scratch))

@@ -26,7 +26,8 @@
 /* The most that a user can lock by default. */
 #define RING_BYTES	(512 * 1024)
 
-#define keep(value)	asm volatile("" : "+r" (value) : : "memory")
+/* Make the compiler produce a value, and forget what it is. */
+#define keep(value)	({ asm volatile("" : "+r" (value) : : "memory"); })
 
 #define SECTION_START(name)	({ extern const char __start_##name[]; (uintptr_t)__start_##name; })
 #define SECTION_END(name)	({ extern const char __stop_##name[]; (uintptr_t)__stop_##name; })

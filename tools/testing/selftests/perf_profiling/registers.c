@@ -2,13 +2,12 @@
 /* User registers and stack dumps, which are what DWARF unwinding works from. */
 #include "perf_helpers.h"
 
+/* The numbers are ABI: see each architecture's uapi/asm/perf_regs.h. */
 #ifdef __arm__
-#include <asm/perf_regs.h>
-
-#define NR_REGISTERS	PERF_REG_ARM_MAX
-#define SP_INDEX	PERF_REG_ARM_SP
-#define PC_INDEX	PERF_REG_ARM_PC
-#define KEPT_INDEX	PERF_REG_ARM_R5
+#define NR_REGISTERS	16
+#define SP_INDEX	13
+#define PC_INDEX	15
+#define KEPT_INDEX	5
 #define KEPT_NAME	"r5"
 #endif
 

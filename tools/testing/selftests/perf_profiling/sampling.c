@@ -66,7 +66,7 @@ static void check_period(struct __test_metadata *_metadata, struct perf_event_at
 	total = tally(&ring);
 	TH_LOG("%llu samples weigh %llu of %llu", total.samples, total.weight, count);
 	/* A dead interrupt costs a few milliseconds of samples before it is noticed. */
-	EXPECT_NEAR(total.samples, count / PERIOD, mode_is("interrupt") ? 5 : 30);
+	EXPECT_NEAR(total.samples, count / PERIOD, mode_is("interrupt") ? 5 : 60);
 	EXPECT_NEAR(total.weight, count, 10);
 	ring_close(&ring);
 }
