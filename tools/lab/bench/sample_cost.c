@@ -31,6 +31,8 @@ static __attribute__((noinline)) void level0(void)
 {
 	long long start;
 
+	/* Let the kernel finish its own work, such as freeing the last ring buffer. */
+	sleep(1);
 	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
 	start = now();
 	for (int i = 0; i < PASSES; i++)

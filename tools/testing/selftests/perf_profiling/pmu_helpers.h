@@ -25,7 +25,8 @@
 #ifdef __arm__
 #define HAVE_KNOWN_LOOP	true
 
-static inline void run_instructions(__u64 count)
+/* Not inline, as the compiler cannot see how long it is. */
+static noinline void run_instructions(__u64 count)
 {
 	unsigned long passes = count / PASS, scratch = 0;
 
