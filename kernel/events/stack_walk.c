@@ -118,20 +118,18 @@ unsigned long stack_walk_untrace_user(struct stack_walk *walk)
 	return 0;
 }
 
-/*
- * The graph tracer files a return address under the caller's stack pointer,
- * and kretprobes under its frame pointer.
- */
-unsigned long stack_walk_untrace_kernel(struct stack_walk *walk)
+/* The keys are what the architecture has the graph tracer and kretprobes file an address under. */
+unsigned long stack_walk_untrace_kernel(struct stack_walk *walk, unsigned long graph_key,
+					unsigned long probe_key)
 {
 	unsigned long pc = walk->pc;
 
 	walk->pc = ftrace_graph_ret_addr(current, &walk->graph_index, pc,
-					 (unsigned long *)walk->sp);
+					 (unsigned long *)graph_key);
 	if (is_kretprobe_trampoline(walk->pc)) {
 		struct llist_node *node = walk->probe;
 
-		walk->pc = kretprobe_find_ret_addr(current, (void *)walk->fp, &node);
+		walk->pc = kretprobe_find_ret_addr(current, (void *)probe_key, &node);
 		walk->probe = node;
 	}
 	return walk->pc == pc ? 0 : walk->pc;

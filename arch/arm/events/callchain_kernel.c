@@ -238,7 +238,7 @@ static unsigned long untrace(struct stack_walk *walk)
 		walk->interrupted = false;
 	}
 #endif
-	return stack_walk_untrace_kernel(walk);
+	return stack_walk_untrace_kernel(walk, walk->sp, walk->fp);
 }
 
 static const struct stack_stepper kernel_stepper = {
@@ -263,7 +263,7 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 
 	stack_walk_begin_kernel(walk);
 	if (!walk->interrupted)
-		stack_walk_untrace_kernel(walk);
+		stack_walk_untrace_kernel(walk, walk->sp, walk->fp);
 	if (!perf_callchain_store(entry, walk->pc))
 		stack_walk_callers(walk, &kernel_stepper, entry);
 	stack_walk_end_kernel(walk);

@@ -70,6 +70,7 @@ struct hwpmu_config {
  * @reset: from any state, stop all counters and clear their interrupts
  * @read: a counter's value
  * @write: set a counter, which is disabled unless it has just overflowed
+ * @select: optional, give a disabled counter its event before it is written
  * @enable: count the event, with an interrupt on overflow if so asked
  * @disable: stop a counter and its interrupt. One that cannot stop may run on:
  *	it is written before it is read again
@@ -85,6 +86,7 @@ struct hwpmu_ops {
 	void (*reset)(struct hwpmu *pmu);
 	u64 (*read)(struct hwpmu *pmu, unsigned int counter);
 	void (*write)(struct hwpmu *pmu, unsigned int counter, u64 value);
+	void (*select)(struct hwpmu *pmu, unsigned int counter, const struct hwpmu_config *config);
 	void (*enable)(struct hwpmu *pmu, unsigned int counter,
 		       const struct hwpmu_config *config, bool interrupt);
 	void (*disable)(struct hwpmu *pmu, unsigned int counter);
@@ -103,15 +105,18 @@ enum hwpmu_wiring {
 	HWPMU_IRQ_PERCPU,	/* one per-CPU interrupt */
 	HWPMU_IRQ_LIST,		/* an interrupt for each CPU */
 	HWPMU_IRQ_SHARED,	/* one line for all CPUs */
-	HWPMU_IRQ_EXTERNAL,	/* the back end calls hwpmu_handle_irq(), as from a timer's line */
+	HWPMU_IRQ_LOCAL,	/* a line in each CPU, with one number, perhaps also the timer's */
+	HWPMU_IRQ_EXTERNAL,	/* the back end calls hwpmu_handle_irq() itself */
 };
 
 /**
  * struct hwpmu - a PMU
  * @name: in sysfs
+ * @type: %PERF_TYPE_RAW for an architecture's only PMU, or zero to be given one
  * @ops: the back end
  * @map: generic and cache events
- * @named_events: for sysfs
+ * @unmapped_error: for an event that @map lacks, if not -ENOENT
+ * @named_events: for sysfs, which otherwise has the generic events
  * @nr_named_events: their number
  * @code_bits: the low bits of a raw config that count
  * @counters: the counters that exist
@@ -119,16 +124,20 @@ enum hwpmu_wiring {
  * @width: of each counter, in bits
  * @overflow: how a counter asks for an interrupt
  * @has_mode_filter: the exclude bits can be honoured
+ * @disabled_must_fit: refuse a group that fits only while some members stay disabled
  * @cpus: the CPUs that have this PMU
  * @wiring: how the overflow interrupt arrives
+ * @irq: its number, for %HWPMU_IRQ_LOCAL
  * @irq_name: in /proc/interrupts
  * @irq_hook: optional, the platform's own handler, which calls hwpmu_handle_irq()
  * @pmu: as perf knows it
  */
 struct hwpmu {
 	const char *name;
+	int type;
 	const struct hwpmu_ops *ops;
 	const struct hwpmu_event_map *map;
+	int unmapped_error;
 	const struct hwpmu_named_event *named_events;
 	unsigned int nr_named_events;
 	unsigned int code_bits;
@@ -137,8 +146,10 @@ struct hwpmu {
 	unsigned int width;
 	enum hwpmu_overflow overflow;
 	bool has_mode_filter;
+	bool disabled_must_fit;
 	struct cpumask cpus;
 	enum hwpmu_wiring wiring;
+	int irq;
 	const char *irq_name;
 	irqreturn_t (*irq_hook)(struct hwpmu *pmu, int irq);
 	struct pmu pmu;

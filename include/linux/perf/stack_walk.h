@@ -111,7 +111,8 @@ void stack_walk_begin_kernel(struct stack_walk *walk);
 void stack_walk_end_kernel(struct stack_walk *walk);
 
 unsigned long stack_walk_untrace_user(struct stack_walk *walk);
-unsigned long stack_walk_untrace_kernel(struct stack_walk *walk);
+unsigned long stack_walk_untrace_kernel(struct stack_walk *walk, unsigned long graph_key,
+					unsigned long probe_key);
 bool stack_walk_confine_to_text(struct stack_walk *walk, unsigned long pc);
 
 /* Read an aligned word. Failure is normal. */

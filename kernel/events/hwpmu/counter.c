@@ -57,6 +57,8 @@ static bool held_by_pause(const struct hwpmu_cpu *cpu)
 
 void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
+	if (cpu->pmu->ops->select)
+		cpu->pmu->ops->select(cpu->pmu, event->hw.idx, &to_hwpmu_event(event)->config);
 	hwpmu_load(cpu->pmu, event);
 	if (!held_by_pause(cpu))
 		enable(cpu->pmu, event);

@@ -10,7 +10,7 @@ static struct hwpmu_cpu *this_cpu(struct pmu *pmu)
 	return this_cpu_ptr(to_hwpmu(pmu)->cpu);
 }
 
-static u32 generic_entry(const struct hwpmu_event_map *map, unsigned int event)
+u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event)
 {
 	u32 entry = 0;
 
@@ -43,7 +43,7 @@ static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, 
 	} else if (attr->type == PERF_TYPE_HARDWARE) {
 		if (attr->config >= PERF_COUNT_HW_MAX)
 			return -EINVAL;
-		entry = generic_entry(pmu->map, attr->config);
+		entry = hwpmu_generic_entry(pmu->map, attr->config);
 	} else if (attr->type == PERF_TYPE_HW_CACHE) {
 		if (unit >= PERF_COUNT_HW_CACHE_MAX || op >= PERF_COUNT_HW_CACHE_OP_MAX ||
 		    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
@@ -54,7 +54,7 @@ static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, 
 	}
 
 	*code = entry & ~HWPMU_SUPPORTED;
-	return entry ? 0 : -ENOENT;
+	return entry ? 0 : pmu->unmapped_error ?: -ENOENT;
 }
 
 static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_config *config)
@@ -70,8 +70,8 @@ static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_c
 
 	config->counters = pmu->counters;
 	entry = HWPMU_CODE(config->code);
-	config->steady = entry == generic_entry(pmu->map, PERF_COUNT_HW_CPU_CYCLES) ||
-			 entry == generic_entry(pmu->map, PERF_COUNT_HW_INSTRUCTIONS);
+	config->steady = entry == hwpmu_generic_entry(pmu->map, PERF_COUNT_HW_CPU_CYCLES) ||
+			 entry == hwpmu_generic_entry(pmu->map, PERF_COUNT_HW_INSTRUCTIONS);
 	err = pmu->ops->configure(pmu, &event->attr, config);
 	if (err)
 		return err;
@@ -98,7 +98,8 @@ static bool member_fits(struct hwpmu *pmu, struct hwpmu_placement *placement,
 
 	/* A member that stays off is never scheduled with the others. */
 	if (member->state < PERF_EVENT_STATE_OFF ||
-	    (member->state == PERF_EVENT_STATE_OFF && !member->attr.enable_on_exec))
+	    (member->state == PERF_EVENT_STATE_OFF && !member->attr.enable_on_exec &&
+	     !pmu->disabled_must_fit))
 		return true;
 
 	return hwpmu_place(pmu, placement, &to_hwpmu_event(member)->config);

@@ -90,6 +90,7 @@ void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 
 /* event.c */
+u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event);
 void hwpmu_set_callbacks(struct hwpmu *pmu);
 
 /* place.c */

@@ -62,9 +62,12 @@ irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
 	cpu->line = HWPMU_LINE_WORKS;
 	cpu->missed = 0;
 
+	/* If a sample's own cost were counted, a short period would leave time for nothing else. */
+	hwpmu_set_paused(cpu, true);
 	/* One event's sample can stop another. */
 	while ((overflows &= cpu->running))
 		handle_overflow(pmu, cpu->events[hwpmu_take_counter(&overflows)]);
+	hwpmu_set_paused(cpu, false);
 
 	/* A reader's wake-up would otherwise wait for the next tick. */
 	if (!arch_irq_work_has_interrupt())
@@ -123,6 +126,12 @@ static int request_one(struct hwpmu *pmu, unsigned int nr)
 		pmu->irq_hook = pmu->irq_hook ?: pass_round;
 		return request_irq(cpu->irq, hwpmu_interrupt, flags | IRQF_NO_AUTOEN,
 				   pmu->irq_name, cpu);
+	case HWPMU_IRQ_LOCAL:
+		/* These flags agree with those of a timer on the same line. */
+		cpu->irq = pmu->irq;
+		return request_irq(cpu->irq, hwpmu_interrupt,
+				   flags | IRQF_PERCPU | IRQF_SHARED | IRQF_NO_SUSPEND,
+				   pmu->irq_name, cpu);
 	default:
 		err = irq_force_affinity(cpu->irq, cpumask_of(nr));
 		if (err && num_possible_cpus() > 1)
@@ -135,10 +144,10 @@ static int request_one(struct hwpmu *pmu, unsigned int nr)
 /* Whether CPU @nr is the one that requests and frees its interrupt. */
 static bool owns_irq(const struct hwpmu *pmu, unsigned int nr)
 {
-	if (pmu->wiring == HWPMU_IRQ_PERCPU || pmu->wiring == HWPMU_IRQ_SHARED)
-		return nr == cpumask_first(&pmu->cpus);
+	if (pmu->wiring == HWPMU_IRQ_NONE || pmu->wiring == HWPMU_IRQ_EXTERNAL)
+		return false;
 
-	return pmu->wiring == HWPMU_IRQ_LIST;
+	return pmu->wiring == HWPMU_IRQ_LIST || nr == cpumask_first(&pmu->cpus);
 }
 
 static void free_below(struct hwpmu *pmu, unsigned int end)
@@ -157,7 +166,7 @@ static void free_below(struct hwpmu *pmu, unsigned int end)
 	}
 }
 
-/* The interrupts start out disabled. If one cannot be had, the timer takes over. */
+/* If an interrupt cannot be had, the timer takes over. */
 void hwpmu_request_irqs(struct hwpmu *pmu)
 {
 	unsigned int nr;
@@ -180,7 +189,17 @@ void hwpmu_free_irqs(struct hwpmu *pmu)
 	free_below(pmu, nr_cpu_ids);
 }
 
-/* For a CPU that comes or goes. A shared line is not one CPU's to switch. */
+/* request_irq() unmasks a local line only on the CPU that calls it. */
+static void unmask_here(int irq)
+{
+	struct irq_data *data = irq_get_irq_data(irq);
+	struct irq_chip *chip = irq_data_get_irq_chip(data);
+
+	if (irq_data_to_desc(data)->handle_irq == handle_percpu_irq && chip->irq_unmask)
+		chip->irq_unmask(data);
+}
+
+/* For a CPU that comes or goes. A line that others may need is never masked. */
 void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 {
 	if (cpu->pmu->wiring == HWPMU_IRQ_PERCPU) {
@@ -193,5 +212,7 @@ void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 			enable_irq(cpu->irq);
 		else
 			disable_irq_nosync(cpu->irq);
+	} else if (cpu->pmu->wiring == HWPMU_IRQ_LOCAL && enable) {
+		unmask_here(cpu->pmu->irq);
 	}
 }

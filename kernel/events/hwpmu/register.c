@@ -154,7 +154,7 @@ int hwpmu_register(struct hwpmu *pmu)
 	if (err)
 		goto remove_hotplug;
 
-	err = perf_pmu_register(&pmu->pmu, pmu->name, -1);
+	err = perf_pmu_register(&pmu->pmu, pmu->name, pmu->type ?: -1);
 	if (err)
 		goto remove_notifier;
 

@@ -54,9 +54,32 @@ static ssize_t named_event_show(struct device *dev, struct device_attribute *att
 			  container_of(attr, struct perf_pmu_events_attr, attr)->id);
 }
 
+static unsigned int name_generic_events(const struct hwpmu *pmu, struct hwpmu_named_event *events)
+{
+	static const char *const names[PERF_COUNT_HW_MAX] = {
+		"cpu-cycles", "instructions", "cache-references", "cache-misses",
+		"branch-instructions", "branch-misses", "bus-cycles", "stalled-cycles-frontend",
+		"stalled-cycles-backend", "ref-cycles",
+	};
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < PERF_COUNT_HW_MAX; i++) {
+		u32 entry = hwpmu_generic_entry(pmu->map, i);
+
+		if (entry)
+			events[count++] = (struct hwpmu_named_event){
+				names[i], entry & ~HWPMU_SUPPORTED
+			};
+	}
+	return count;
+}
+
 int hwpmu_sysfs_init(struct hwpmu *pmu)
 {
-	const unsigned int count = pmu->nr_named_events;
+	struct hwpmu_named_event generic[PERF_COUNT_HW_MAX];
+	const struct hwpmu_named_event *events = pmu->named_events ?: generic;
+	const unsigned int count = pmu->named_events ? pmu->nr_named_events :
+						       name_generic_events(pmu, generic);
 	struct perf_pmu_events_attr *files;
 	struct attribute **list;
 
@@ -77,10 +100,10 @@ int hwpmu_sysfs_init(struct hwpmu *pmu)
 	for (unsigned int i = 0; i < count; i++) {
 		list[i] = &files[i].attr.attr;
 		sysfs_attr_init(list[i]);
-		list[i]->name = pmu->named_events[i].name;
+		list[i]->name = events[i].name;
 		list[i]->mode = 0444;
 		files[i].attr.show = named_event_show;
-		files[i].id = pmu->named_events[i].code;
+		files[i].id = events[i].code;
 	}
 	pmu->events_group.name = "events";
 	pmu->events_group.attrs = list;

@@ -88,13 +88,14 @@ static void measure_rate(struct hwpmu_event *state, ktime_t now)
 }
 
 /* Sample at the tick that is nearest to the end of the period, and in a mode that counts. */
-static void sample_if_due(struct perf_event *event, struct pt_regs *regs)
+static void sample_if_due(struct hwpmu *pmu, struct perf_event *event, struct pt_regs *regs)
 {
 	struct hwpmu_event *state = to_hwpmu_event(event);
 	u64 period = state->counted - state->at_sample;
 	struct hw_perf_event *hw = &event->hw;
+	u64 between_ticks = min_t(u64, hw->sample_period, state->rate * pmu->fold_ns >> RATE_SHIFT);
 
-	if (!period || local64_read(&hw->period_left) > (s64)(hw->sample_period / 2))
+	if (!period || local64_read(&hw->period_left) > (s64)(between_ticks / 2))
 		return;
 	if (!regs || (user_mode(regs) ? event->attr.exclude_user : event->attr.exclude_kernel))
 		return;
@@ -137,7 +138,7 @@ static enum hrtimer_restart hwpmu_tick(struct hrtimer *timer)
 
 		if (timer_samples(cpu, event)) {
 			measure_rate(to_hwpmu_event(event), now);
-			sample_if_due(event, get_irq_regs());
+			sample_if_due(cpu->pmu, event, get_irq_regs());
 			sampling = true;
 		}
 		delay = min(delay, delay_for(cpu, event, event->hw.sample_period / 2));

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints what one sample costs: flat, and with user chains of two depths.
+ * Prints what one sample costs: flat, with user chains of two depths, and in a
+ * system call without and with its kernel chain.
  * Under icount a nanosecond is an instruction, so the clock counts all of it.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -14,10 +17,12 @@
 
 #define PERIOD		100003
 #define PASSES		30000000
+#define LOOKUPS		20000
 #define RING_BYTES	(4 << 20)
 
 static long long elapsed;
 static int event = -1;
+static bool in_kernel;
 
 static long long now(void)
 {
@@ -35,8 +40,13 @@ static __attribute__((noinline)) void level0(void)
 	sleep(1);
 	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
 	start = now();
-	for (int i = 0; i < PASSES; i++)
-		asm volatile("" : "+r" (i));
+	if (in_kernel) {
+		for (int i = 0; i < LOOKUPS; i++)
+			syscall(__NR_faccessat, AT_FDCWD, "/sys/kernel/../devices/system", R_OK);
+	} else {
+		for (int i = 0; i < PASSES; i++)
+			asm volatile("" : "+r" (i));
+	}
 	elapsed = now() - start;
 	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
 }
@@ -62,6 +72,7 @@ static void measure(const char *name, void (*workload)(void), __u64 extra)
 		.sample_period = PERIOD,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | extra,
 		.disabled = 1,
+		.exclude_callchain_user = in_kernel,
 	};
 	unsigned long samples = 0, frames = 0;
 	struct perf_event_mmap_page *ring;
@@ -84,7 +95,8 @@ static void measure(const char *name, void (*workload)(void), __u64 extra)
 			errx(1, "sampling was throttled or lost");
 		samples++;
 		/* The chain's length follows the three other fields, and includes a marker. */
-		frames += extra ? ((const __u64 *)(header + 1))[3] - 1 : 0;
+		if (extra && ((const __u64 *)(header + 1))[3])
+			frames += ((const __u64 *)(header + 1))[3] - 1;
 		at += header->size;
 	}
 	printf("%s %.1f %.2f\n", name, (double)(elapsed - plain) / samples,
@@ -98,5 +110,8 @@ int main(void)
 	measure("flat", level0, 0);
 	measure("shallow", level0, PERF_SAMPLE_CALLCHAIN);
 	measure("deep", level32, PERF_SAMPLE_CALLCHAIN);
+	in_kernel = true;
+	measure("kernel-flat", level0, 0);
+	measure("kernel", level0, PERF_SAMPLE_CALLCHAIN);
 	return 0;
 }

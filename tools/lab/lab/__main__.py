@@ -10,7 +10,7 @@ from pathlib import Path
 
 from patchset import BASES, SeriesError, apply, edit, export
 
-from . import TOP, LabError, bench, boards, cache, check, debian, guest, profile, root
+from . import TOP, LabError, bench, boards, cache, check, debian, guest, profile, registers, root
 from .progress import note
 
 
@@ -86,6 +86,11 @@ def run_check(everything: bool) -> None:
         sys.exit(1)
 
 
+def run_bench() -> None:
+    for board in [os.environ["BOARD"]] if os.environ.get("BOARD") else bench.BOARDS:
+        bench.run(boards.choose({**os.environ, "BOARD": board}))
+
+
 def _stock(base: str) -> Path:
     return debian.linux(base) / "src"
 
@@ -123,7 +128,8 @@ COMMANDS: dict[str, Callable[[], None]] = {
     "run": lambda: profile.run(_target(), _out(_target().board.name)),
     "check": lambda: run_check(everything=False),
     "check-all": lambda: run_check(everything=True),
-    "bench": lambda: bench.run(_target()),
+    "bench": run_bench,
+    "registers": lambda: registers.run(_target()),
     "guest": run_guest,
     "shell": run_shell,
     "cross": run_cross,

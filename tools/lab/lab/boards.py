@@ -22,8 +22,8 @@ class Arch:
     linux: str
     image: str
     qemu: str
-    frame_pointer_cflags: str
     layouts: str
+    frame_pointer_cflags: str = ""
 
     @property
     def compiler(self) -> str:
@@ -46,10 +46,13 @@ class Board:
     max_cpus: int
     console: str
     port: str
-    dtb: str
-    pmu_compatible: str
     wirings: dict[str, str]
+    dtb: str = ""
+    pmu_compatible: str = ""
     secure_machine: str = ""
+
+    def irqs(self) -> list[str]:
+        return [*self.wirings, *(["none", "no-node"] if self.dtb else [])]
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,6 @@ def choose(variables: Mapping[str, str]) -> Target:
         raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {board.max_cpus}")
     return Target(board, linux=pick("LINUX", *BASES), kernel=pick("KERNEL", *KERNELS),
                   config=pick("CONFIG", *board.arch.configs()), cpus=int(cpus),
-                  irq=pick("IRQ", *board.wirings, "none", "no-node"),
+                  irq=pick("IRQ", *board.irqs()),
                   world=pick("WORLD", *(WORLDS if board.secure_machine else WORLDS[:1])),
                   append=variables.get("APPEND", ""))

@@ -40,6 +40,7 @@ class Job:
     out: Path | None = None
     programs: Sequence[Path] = ()
     timeout: float = DEFAULT_TIMEOUT
+    trace_pmu: bool = False
     on_stdout: Sink = _discard
     on_console: Sink = _discard
 
@@ -48,6 +49,7 @@ class Job:
 class Outcome:
     stdout: bytearray = field(default_factory=bytearray)
     console: bytearray = field(default_factory=bytearray)
+    pmu_trace: str = ""
     status: int | None = None
     trouble: str = ""
 
@@ -76,13 +78,19 @@ def run(target: Target, job: Job) -> Outcome:
     with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as name:
         scratch = Path(name)
         machine = [root.inside(emulator), *_machine_options(target)]
-        devicetree.write(target, machine, linux, scratch)
+        if target.board.dtb:
+            devicetree.write(target, machine, linux, scratch)
+            machine += ["-dtb", "/run/lab/board.dtb"]
+        else:
+            machine += target.board.wirings[target.irq].split()
         _write_initramfs(job, [*layers, *job.programs], scratch)
         os.mkfifo(scratch / "stdout")
         argv = root.command([*machine, *_boot_options(target, linux, job)],
                             write={"/run/lab": scratch})
         outcome = _watch(argv, job, scratch)
         _judge(outcome, scratch)
+        if job.trace_pmu:
+            outcome.pmu_trace = (scratch / "trace").read_text()
         if job.out and outcome.status is not None:
             root.output(root.command(["tar", "-xf", "/run/lab/files", "--no-same-owner",
                                       "--no-overwrite-dir", "-mC", "/out"],
@@ -109,12 +117,13 @@ def _machine_options(target: Target) -> list[str]:
 
 
 def _boot_options(target: Target, linux: Path, job: Job) -> list[str]:
-    options = ["-kernel", f"{root.inside(linux)}/image", "-dtb", "/run/lab/board.dtb",
-               "-initrd", "/run/lab/initramfs", "-append",
+    options = ["-kernel", f"{root.inside(linux)}/image", "-initrd", "/run/lab/initramfs", "-append",
                f"console={target.board.console} quiet loglevel=5 printk.time=1 panic=-1 "
                f"lab_port={target.board.port} {target.append}",
                "-chardev", f"stdio,id=console,signal={'off' if job.script is None else 'on'}",
                "-serial", "chardev:console"]
+    if job.trace_pmu:
+        options += ["-trace", "lab_pmu_write", "-D", "/run/lab/trace"]
     channels = ("stdout", "files", "status")
     for name in channels:
         options += ["-chardev", f"file,id={name},path=/run/lab/{name}"]

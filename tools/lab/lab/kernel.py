@@ -9,7 +9,7 @@ from patchset import Changes, compose
 from . import LAB, boards, debian, recipe
 from .boards import Arch
 
-NOT_COMPILED = ("Documentation/", "MAINTAINERS", "tools/testing/")
+NOT_COMPILED = ("Documentation/", "MAINTAINERS", "tools/")
 
 
 def _options(*names: str) -> str:
@@ -20,17 +20,17 @@ def _options(*names: str) -> str:
 
 
 def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
-    fragments = ["common", arch.name]
+    fragments = ["common", arch.linux, arch.name]
     if config != "default":
         fragments.append(f"{arch.name}+{config}")
-    if whole_series:
-        fragments.append("series")
-    return {**arch.environment, "OPTIONS": _options(*fragments),
-            "OPTIONAL_OPTIONS": "" if whole_series else _options("series")}
+    added = ["series", *(file.stem for file in (LAB / "arch").glob(f"series-{arch.linux}.config"))]
+    return {**arch.environment, "OPTIONS": _options(*fragments, *(added if whole_series else [])),
+            "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
 
 
-def compiled(changes: Changes) -> Changes:
-    return {name: text for name, text in changes.items() if not name.startswith(NOT_COMPILED)}
+def compiled(arch: Arch, changes: Changes) -> Changes:
+    return {name: text for name, text in changes.items() if not name.startswith(NOT_COMPILED) and
+            (not name.startswith("arch/") or name.startswith(f"arch/{arch.linux}/"))}
 
 
 @memoize
@@ -40,10 +40,11 @@ def series(base: str) -> Changes:
 
 @memoize
 def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
-    """A folder with image, vmlinux and the device trees of the architecture's boards."""
+    """A folder with image, vmlinux, modules/ and the device trees of the architecture's boards."""
     dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
     patched = kernel == "patched"
     return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", "linux", debian.linux(base),
-                        compiler=arch.compiler, changes=compiled(series(base)) if patched else {},
+                        compiler=arch.compiler,
+                        changes=compiled(arch, series(base)) if patched else {},
                         env={**environment(arch, config, patched), "IMAGE": arch.image,
-                             "DTBS": " ".join(sorted(dtbs - {"qemu"}))})
+                             "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))})

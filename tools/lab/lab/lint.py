@@ -8,6 +8,7 @@ from pathlib import Path
 from patchset import BASES, Changes, compose, export, model
 
 from . import TOP, boards, cache, debian, kernel, recipe, root
+from .boards import Arch
 from .tap import Result
 
 # This asks about MAINTAINERS at every new file, although the first patch has covered them all.
@@ -70,10 +71,9 @@ def check_sources() -> list[Result]:
                            "tools/lab/lab", "tools/series/patchset"])]
 
 
-def _compile(name: str, base: str, changes: Changes) -> list[Result]:
+def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]:
     """Compile what the changes touch, with warnings in our own files as errors."""
-    arch = boards.load(boards.DEFAULT_BOARD).arch
-    changes = kernel.compiled(changes)
+    changes = kernel.compiled(arch, changes)
     ours = {file for patch in model.load() for file in patch.files} & {*changes}
     folders = {f"{Path(file).parent}/" for file in changes if file.endswith((".c", "Makefile"))}
     built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
@@ -86,14 +86,28 @@ def _compile(name: str, base: str, changes: Changes) -> list[Result]:
     return [Result(name, "passed")]
 
 
-def compile_series(base: str) -> list[Result]:
-    return _compile("the whole series", base, kernel.series(base))
+def compile_series(base: str, arch: Arch) -> list[Result]:
+    return _compile("the whole series", base, arch, kernel.series(base))
 
 
 def compile_each_patch(base: str) -> list[Result]:
+    """For the architecture that the patch is about, or else for the default one."""
+    arches = [boards.load(name).arch for name in (boards.DEFAULT_BOARD, "24k")]
     so_far: Changes = {}
     results = []
     for patch, changes in compose.steps(debian.linux(base) / "src", base):
         so_far.update(changes)
-        results += _compile(str(patch), base, so_far)
+        touched = [arch for arch in arches
+                   if any(name.startswith(f"arch/{arch.linux}/") for name in changes)]
+        for arch in touched or arches[:1]:
+            results += _compile(str(patch), base, arch, so_far)
     return results
+
+
+def compile_defconfigs(base: str) -> list[Result]:
+    """For the MIPS CPUs that no board has."""
+    arch = boards.load("24k").arch
+    built = recipe.build(f"defconfigs-{base}", "mips-defconfigs", debian.linux(base),
+                         compiler=arch.compiler, env=arch.environment,
+                         changes=kernel.compiled(arch, kernel.series(base)))
+    return [Result(file.name, "passed") for file in sorted(built.iterdir())]

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from patchset import BASES
 
@@ -15,6 +16,8 @@ from .boards import Target
 from .tap import Result
 
 PMU_TESTS = "counting sampling"
+ALL_TESTS = f"user_chain_* kernel_chain registers {PMU_TESTS}"
+MIPS_BOARDS = ("24k", "34k", "74k", "1004k", "mips64")
 KNOWN_LOOP = "counting.known_loop_on_each_cpu counting.known_loop_while_another_cpu_spins"
 
 
@@ -60,10 +63,14 @@ def _kunit(target: Target) -> list[Result]:
     return tap.parse(log, indent=" " * 4) + _trouble(outcome)
 
 
+def _on_host(program: Path) -> list[Result]:
+    return tap.parse(subprocess.run(root.command([root.inside(program)]), stdout=subprocess.PIPE,
+                                    stderr=subprocess.STDOUT, text=True).stdout)
+
+
 def _steppers() -> list[Result]:
-    walks = root.command([root.inside(userspace.steppers()) + "/walks"])
-    return tap.parse(subprocess.run(walks, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                                    text=True).stdout)
+    return [result for name in ("walks", "mips_rules")
+            for result in _on_host(userspace.steppers() / name)]
 
 
 def _unittest(module: str, base: str = BASES[0]) -> list[Result]:
@@ -85,22 +92,32 @@ def _board(name: str, base: str, **choices: str | int) -> Target:
 
 def _essential(base: str) -> Iterator[Suite]:
     a8, a9, a15 = (_board(f"cortex-{core}", base) for core in ("a8", "a9", "a15"))
-    yield _on(replace(a15, cpus=2), f"user_chain_* kernel_chain registers {PMU_TESTS}")
+    yield _on(replace(a15, cpus=2), ALL_TESTS)
     yield Suite(f"KUnit, {a15}", partial(_kunit, a15))
     yield _on(replace(a9, cpus=4, irq="shared"), PMU_TESTS)
     yield _on(replace(a8, irq="none"), f"user_chain_default {PMU_TESTS}")
     yield _on(replace(a9, cpus=2, irq="dead"), "sampling")
     yield _on(replace(a15, config="frame-pointer"), "kernel_chain")
     yield Suite(f"perf, LINUX={base}", partial(_unittest, "test_perf", base))
-    yield Suite(f"W=1 and sparse, LINUX={base}", partial(lint.compile_series, base))
+
+    k24, k34 = _board("24k", base), _board("34k", base, cpus=2)
+    yield _on(k34, ALL_TESTS)
+    yield _on(replace(k24, irq="none"), PMU_TESTS)
+    yield Suite(f"perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Essential", base))
+    yield Suite(f"MIPS event mapping beside stock, LINUX={base}",
+                lambda: _on_host(userspace.mips_events(base) / "compare"))
+    for arch in (a15.board.arch, k24.board.arch):
+        yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
+                    partial(lint.compile_series, base, arch))
 
 
 def _further(base: str) -> Iterator[Suite]:
     for name in boards.names():
         target = _board(name, base, cpus=min(boards.load(name).max_cpus, 4))
-        yield _on(target, f"user_chain_* kernel_chain registers {PMU_TESTS}")
-        yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
-        for irq in ("none", "dead", "no-node"):
+        yield _on(target, ALL_TESTS)
+        if name not in MIPS_BOARDS:
+            yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
+        for irq in target.board.irqs()[1:]:
             yield _on(replace(target, irq=irq, cpus=min(target.cpus, 2)), PMU_TESTS)
 
     a9, a15 = _board("cortex-a9", base), _board("cortex-a15", base)
@@ -112,13 +129,34 @@ def _further(base: str) -> Iterator[Suite]:
             (replace(a9, cpus=4, irq="shared"), "sampling.busy_cpus_get_equal_shares")):
         yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
     yield Suite(f"beside stock, LINUX={base}", partial(_unittest, "test_beside_stock", base))
+    yield Suite(f"more of perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Further", base))
+    yield Suite(f"MIPS defconfigs, LINUX={base}", partial(lint.compile_defconfigs, base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
+
+
+def _mips_beside_stock() -> Iterator[Suite]:
+    """On one base: the stock driver is the same on both, but for how it is throttled."""
+    for name in MIPS_BOARDS:
+        target = _board(name, BASES[0], cpus=boards.load(name).max_cpus, kernel="stock")
+        yield _on(target, f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
+                          "sampling.one_sample_for_each_period_of_cycles "
+                          "sampling.one_sample_for_each_period_of_instructions")
+    k24 = _board("24k", BASES[0])
+    yield Suite(f"faults of stock, {k24}", partial(
+        _stock_fault, k24,
+        "counting.order_in_a_group_does_not_matter counting.group_led_by_a_software_event "
+        "sampling.period_beyond_the_range_of_a_counter "
+        "sampling.overflows_at_one_time_give_a_sample_each "
+        "registers.callee_saved_register_inside_a_system_call "
+        "kernel_chain.software_event_reaches_the_system_call"))
+    yield Suite("MIPS beside stock", partial(_unittest, "test_mips.BesideStock"))
 
 
 def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential(BASES[0])
     yield Suite("steppers on made-up memory", _steppers)
     yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
+    yield Suite("MIPS rules on a kernel", partial(_unittest, "test_mips_rules.Essential"))
     yield Suite("series tools", partial(_unittest, "test_series"))
     yield Suite("lab", partial(_unittest, "test_lab"))
     yield Suite("lint", lint.check_sources)
@@ -128,6 +166,9 @@ def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential("mainline")
     for base in BASES:
         yield from _further(base)
+    yield from _mips_beside_stock()
+    yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
+    yield Suite("MIPS rules on more kernels", partial(_unittest, "test_mips_rules.Further"))
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
     yield _on(debug, "user_chain_default kernel_chain registers "

@@ -10,10 +10,14 @@ from .boards import Arch
 
 
 def _build(arch: Arch, name: str, package: Path, libraries: Mapping[str, Path] = {},
-           suffix: str = "") -> Path:
+           suffix: str = "", changes: recipe.Changes | None = None) -> Path:
     return recipe.build(f"{name}{suffix}-{arch.name}", name, package, compiler=arch.compiler,
-                        env=arch.environment, read=libraries,
+                        env=arch.environment, read=libraries, changes=changes,
                         inputs=[library.name for library in libraries.values()])
+
+
+def _series_under(folder: str, base: str) -> recipe.Changes:
+    return {name: text for name, text in kernel.series(base).items() if name.startswith(folder)}
 
 
 def busybox(arch: Arch) -> Path:
@@ -25,7 +29,8 @@ def perf(arch: Arch, base: str) -> Path:
     libraries["/elfutils"] = _build(arch, "elfutils", debian.source("elfutils"), libraries)
     libraries["/libtraceevent"] = _build(arch, "libtraceevent",
                                          debian.upstream_source("libtraceevent"))
-    return _build(arch, "perf", debian.linux(base), libraries, f"-{base}")
+    return _build(arch, "perf", debian.linux(base), libraries, f"-{base}",
+                  _series_under("tools/perf/", base))
 
 
 def init(arch: Arch) -> Path:
@@ -48,14 +53,23 @@ def steppers() -> Path:
 
 
 def selftests(arch: Arch, base: str) -> Path:
-    changes = {name: text for name, text in kernel.series(base).items()
-               if name.startswith("tools/testing/")}
     return recipe.build(f"selftests-{base}-{arch.name}", "selftests", debian.linux(base),
-                        compiler=arch.compiler, env=arch.environment, changes=changes,
-                        inputs=[root.version("clang")])
+                        compiler=arch.compiler, env=arch.environment,
+                        changes=_series_under("tools/testing/", base), inputs=[root.version("clang")])
 
 
 def bench(arch: Arch) -> Path:
     return recipe.build(f"bench-{arch.name}", "bench", compiler=arch.compiler,
                         env={"LAYOUTS": arch.layouts.strip()},
                         inputs=[LAB / "bench", root.version("clang")])
+
+
+def open_events(arch: Arch) -> Path:
+    return recipe.build(f"open-events-{arch.name}", "open-events", compiler=arch.compiler,
+                        inputs=[LAB / "registers"])
+
+
+def mips_events(base: str) -> Path:
+    """For the host, not the guest."""
+    return recipe.build(f"mips-events-{base}", "mips-events", debian.linux(base), compiler="gcc",
+                        inputs=[LAB / "tests/mips_events", TOP / "arch/mips", TOP / "include"])

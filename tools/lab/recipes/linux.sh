@@ -6,6 +6,11 @@
 configure_linux
 read -ra dtbs <<<"$DTBS"
 make_linux "${IMAGE##*/}" "${dtbs[@]}"
+if grep -q '=m$' .config; then
+	make_linux modules
+	mkdir /out/modules
+	sed 's/\.o$/.ko/' modules.order | xargs cp -t /out/modules
+fi
 
 cp "$IMAGE" /out/image
 cp vmlinux .config /out

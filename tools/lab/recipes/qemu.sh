@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# QEMU for one target, with only the machines that the boards use.
+# QEMU for $TARGETS, with only the machines that the boards use.
 . /src/tools/lab/recipes/common.sh
 
-once configure /source/configure --target-list="$TARGET-softmmu" \
-	--without-default-features --without-default-devices "--with-devices-$TARGET=lab" \
+read -ra targets <<<"$TARGETS"
+devices=("${targets[@]/%/=lab}")
+once configure /source/configure --target-list="${targets[*]/%/-softmmu}" \
+	--without-default-features --without-default-devices "${devices[@]/#/--with-devices-}" \
 	--enable-tcg --enable-fdt=system --disable-download --disable-docs \
 	--disable-debug-info --disable-install-blobs --disable-werror --disable-qom-cast-debug
-ninja -j"$JOBS" "qemu-system-$TARGET"
-strip -o /out/qemu "qemu-system-$TARGET"
+ninja -j"$JOBS" "${targets[@]/#/qemu-system-}"
+for program in "${targets[@]/#/qemu-system-}"; do
+	strip -o "/out/$program" "$program"
+done

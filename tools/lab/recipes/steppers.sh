@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The steppers, built for the host with sanitizers, in their two test programs.
+# The steppers, built for the host with sanitizers, in their test programs.
 
 tests=/src/tools/lab/tests/steppers
-events=/src/arch/arm/events
+arm=/src/arch/arm/events
+mips=/src/arch/mips/events
 
 # host.h stands in for every kernel header but the walker's own.
 mkdir -p linux/perf asm
@@ -12,9 +13,12 @@ cp /src/include/linux/perf/stack_walk.h linux/perf
 
 build() {
 	"$CC" -O1 -g -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-D_GNU_SOURCE -include sys/cdefs.h -include "$tests/host.h" -I. -I"$events" \
-		-I/source/tools/testing/selftests "$events"/{insn,phase,prologue}.c "$@"
+		-D_GNU_SOURCE -include sys/cdefs.h -include "$tests/host.h" -I. \
+		-I/source/tools/testing/selftests "$@"
 }
 
-build "$tests/probe.c" -o /out/probe
-build "$tests/walks.c" "$events/frame_pointer.c" -o /out/walks
+build -I"$arm" "$arm"/{insn,phase,prologue}.c "$tests/probe.c" -o /out/probe
+build -I"$arm" "$arm"/{insn,phase,prologue,frame_pointer}.c "$tests/walks.c" -o /out/walks
+for test in mips_probe mips_rules; do
+	build -I"$mips" "$mips"/{insn,frame_rule}.c "$tests/$test.c" -o "/out/$test"
+done

@@ -8,10 +8,37 @@ from collections import defaultdict
 from lab import root
 
 ANYWHERE = "anywhere"
+SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g sh -c "
+          "'for i in 1 2 3 4 5 6; do find /sys/devices /proc/1 | wc; done' "
+          ">/dev/null 2>&1; perf script -F ip")
+ENTRY_CODE = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.")
 
 
-def _read(vmlinux):
-    text = subprocess.run(root.command(["arm-linux-gnueabi-objdump", "-d", "--no-show-raw-insn",
+def _arm_transfers(text):
+    """(address, return address or None for a jump, target or None if it is in a register)"""
+    for address, op, target in re.findall(r"^(\w+):\t(b\w*)\t(\w+)", text, re.M):
+        here, direct = int(address, 16), len(target) == 8
+        if direct:
+            yield here, here + 4 if re.fullmatch("bl(..)?", op) else None, int(target, 16)
+        elif op.startswith("bx") and target != "lr":
+            yield here, None, None
+    # Assembly functions can run on into the next.
+    runs_on = r"^(\w+):\t(?!b\t|bx\t|pop\t|\.word|ldm).*\n\n(\w+) <"
+    for before, after in re.findall(runs_on, text, re.M):
+        yield int(before, 16), None, int(after, 16)
+
+
+def _mips_transfers(text):
+    for address, op, target in re.findall(r"^(\w+):\t([bj][\w.]*)\t(?:\S*,)?(\w+)", text, re.M):
+        here = int(address, 16)
+        if len(target) >= 8:
+            yield here, {"jal": here + 8, "bal": here + 8, "balc": here + 4}.get(op), int(target, 16)
+        elif op in ("jr", "jrc") and target != "ra":
+            yield here, None, None
+
+
+def _read(arch, vmlinux):
+    text = subprocess.run(root.command([f"{arch.triplet}-objdump", "-d", "--no-show-raw-insn",
                                         "-j", ".text", root.inside(vmlinux)]),
                           text=True, check=True, capture_output=True).stdout
     starts = {int(address, 16): name for address, name in re.findall(r"^(\w+) <(.*)>:", text, re.M)}
@@ -21,18 +48,11 @@ def _read(vmlinux):
         return starts[order[bisect.bisect_right(order, address) - 1]]
 
     calls, jumps = {}, defaultdict(set)
-    for address, op, target in re.findall(r"^(\w+):\t(b\w*)\t(\w+)", text, re.M):
-        here, direct = int(address, 16), len(target) == 8
-        if re.fullmatch("bl(..)?", op) and direct:
-            calls[here + 4] = function(int(target, 16))
-        elif direct:
-            jumps[function(here)].add(function(int(target, 16)))
-        elif op.startswith("bx") and target != "lr":
-            jumps[function(here)].add(ANYWHERE)
-    # Assembly functions can run on into the next.
-    runs_on = r"^(\w+):\t(?!b\t|bx\t|pop\t|\.word|ldm).*\n\n(\w+) <"
-    for before, after in re.findall(runs_on, text, re.M):
-        jumps[function(int(before, 16))].add(starts[int(after, 16)])
+    for here, back, target in {"arm": _arm_transfers, "mips": _mips_transfers}[arch.linux](text):
+        if back:
+            calls[back] = function(target)
+        else:
+            jumps[function(here)].add(function(target) if target else ANYWHERE)
     return function, calls, jumps, order[0]
 
 
@@ -45,15 +65,15 @@ def _tail_calls_reach(jumps, start, goal):
     return goal in seen or ANYWHERE in seen
 
 
-def judge(kernel, samples):
+def judge(arch, kernel, samples):
     """The number of direct calls in the chains, and those that cannot lead to their callee."""
-    function, calls, jumps, text_start = _read(kernel / "vmlinux")
+    function, calls, jumps, text_start = _read(arch, kernel / "vmlinux")
     edges, wrong = 0, []
     for sample in samples.split("\n\n"):
         chain = [ip for word in sample.split() if (ip := int(word, 16)) >= text_start]
         for callee, caller in zip(chain, chain[1:]):
             # After an exception comes the interrupted instruction, which called nothing.
-            if caller in calls and not function(callee).endswith("_svc"):
+            if caller in calls and not ENTRY_CODE.fullmatch(function(callee)):
                 edges += 1
                 if not _tail_calls_reach(jumps, calls[caller], function(callee)):
                     wrong.append(f"{callee:x} in {function(callee)} <- {function(caller)}")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs make as a user would."""
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,12 @@ from pathlib import Path
 from lab import TOP
 
 BASE = os.environ.get("LINUX", "6.12")
+BUSY = "sh -c 'i=0; while [ $i -lt 3000 ]; do i=$((i + 1)); done'"
+CHAINS = "perf script -F comm,ip,sym,dso"
+
+
+def counts(text):
+    return [int(line.split(",")[0]) for line in text.splitlines() if re.match(r"\d+,", line)]
 
 
 class LabTest(unittest.TestCase):

@@ -58,7 +58,7 @@ class BesideStock(LabTest):
     def test_sysfs_and_errors_are_the_same(self):
         (self.scratch / "a.c").write_text(ANSWERS)
         self.succeeds(self.make("cross", CMD="$CC -static a.c -o a", SHARE=self.scratch))
-        for name in boards.names():
+        for name in ("cortex-a8", "cortex-a9", "cortex-a15"):
             stock, patched = (self.output(f"/share/a; {SYSFS}", BOARD=name, KERNEL=kernel,
                                           CPUS=min(2, boards.load(name).max_cpus),
                                           SHARE=self.scratch) for kernel in ("stock", "patched"))

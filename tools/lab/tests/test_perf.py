@@ -5,15 +5,9 @@ from xml.etree import ElementTree
 
 import kernel_edges
 from lab import boards, kernel, profile
-from support import BASE, LabTest
+from support import BASE, BUSY, CHAINS, LabTest, counts
 
 PMU = "/sys/bus/event_source/devices/armv7*"
-BUSY = "sh -c 'i=0; while [ $i -lt 3000 ]; do i=$((i + 1)); done'"
-CHAINS = "perf script -F comm,ip,sym,dso"
-
-
-def counts(text):
-    return [int(line.split(",")[0]) for line in text.splitlines() if re.match(r"\d+,", line)]
 
 
 class Perf(LabTest):
@@ -38,10 +32,8 @@ class Perf(LabTest):
     def test_no_kernel_frame_is_wrong(self):
         arch = boards.load("cortex-a15").arch
         for config in ("default", "frame-pointer"):
-            text = self.output("perf record -q -m 1024 -e cycles -c 20011 -g sh -c "
-                               "'for i in 1 2 3 4 5 6; do find /sys/devices /proc/1 | wc; done' "
-                               ">/dev/null 2>&1; perf script -F ip", CONFIG=config)
-            edges, wrong = kernel_edges.judge(kernel.build(arch, BASE, "patched", config), text)
+            edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
+                                              self.output(kernel_edges.SCRIPT, CONFIG=config))
             print(f"# {config}: {len(wrong)} wrong among {edges} calls")
             self.assertGreater(edges, 5000)
             self.assertEqual(wrong[:10], [])

@@ -17,6 +17,7 @@ typedef int32_t s32;
 
 #define likely(x)			(x)
 #define unlikely(x)			(x)
+#define fallthrough			__attribute__((fallthrough))
 #define BIT(n)				(1U << (n))
 #define hweight16(x)			__builtin_popcount((u16)(x))
 #define container_of(p, type, member)	((type *)((char *)(p) - offsetof(type, member)))

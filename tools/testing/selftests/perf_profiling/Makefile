@@ -12,6 +12,10 @@ LAYOUTS := default none
 include ../lib.mk
 
 MACHINE := $(shell $(CC) -dumpmachine)
+ifneq ($(filter mips%,$(MACHINE)),)
+# A MIPS frame pointer leads nowhere, so those chains must be short.
+LAYOUT_default := -fno-omit-frame-pointer
+endif
 ifneq ($(filter arm%,$(MACHINE)),)
 CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
 LAYOUT_default += -marm

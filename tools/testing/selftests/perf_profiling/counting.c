@@ -6,13 +6,31 @@
 /* More events than any of these PMUs has counters. */
 #define TOO_MANY	33
 
+#ifdef __mips__
+#define UNMAPPED	(-EOPNOTSUPP)
+#else
+#define UNMAPPED	(-ENOENT)
+#endif
+
+/* A tick costs thousands of instructions, so leave the kernel out where the PMU can. */
+static struct perf_event_attr loop_instructions(void)
+{
+	struct perf_event_attr attr = INSTRUCTIONS;
+	int fd;
+
+	attr.exclude_kernel = 1;
+	fd = open_event(&attr);
+	close(fd);
+	return fd < 0 ? INSTRUCTIONS : attr;
+}
+
 FIXTURE(counting) {
 	int instructions;
 };
 
 FIXTURE_SETUP(counting)
 {
-	struct perf_event_attr attr = INSTRUCTIONS;
+	struct perf_event_attr attr = loop_instructions();
 
 	if (pmu_obstacle())
 		SKIP(return, "%s", pmu_obstacle());
@@ -22,12 +40,6 @@ FIXTURE_SETUP(counting)
 
 FIXTURE_TEARDOWN(counting)
 {
-}
-
-static int join(struct perf_event_attr attr, int leader)
-{
-	attr.disabled = leader < 0;
-	return open_on(&attr, 0, -1, leader);
 }
 
 TEST_F(counting, known_loop_on_each_cpu)
@@ -89,7 +101,7 @@ TEST_F(counting, two_cycles_events_in_a_group)
 TEST_F(counting, group_led_by_a_software_event)
 {
 	int leader = join(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), -1);
-	int cycles = join(CYCLES, leader), instructions = join(INSTRUCTIONS, leader);
+	int cycles = join(CYCLES, leader), instructions = join(loop_instructions(), leader);
 
 	ASSERT_GE(cycles, 0);
 	ASSERT_GE(instructions, 0);
@@ -98,14 +110,69 @@ TEST_F(counting, group_led_by_a_software_event)
 	EXPECT_NEAR(read_count(instructions), LOOP, 1);
 }
 
+/* The base-4 digits of @kinds pick the members. True if all open, and then they must run. */
+static bool group_opens(struct __test_metadata *_metadata, unsigned int kinds, int size)
+{
+	static const __u64 configs[] = {
+		PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
+		PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_COUNT_HW_BRANCH_MISSES,
+	};
+	int fds[4], opened = 0;
+
+	for (; opened < size; opened++) {
+		struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE,
+							 configs[kinds >> 2 * opened & 3]);
+
+		attr.pinned = !opened;
+		attr.disabled = !opened;
+		attr.enable_on_exec = !opened;
+		fds[opened] = open_on(&attr, 0, -1, opened ? fds[0] : -1);
+		if (fds[opened] < 0)
+			break;
+	}
+	if (opened == size) {
+		__u64 count;
+
+		/* A pinned group that finds no room reads as an empty file. */
+		start_event(fds[0]);
+		EXPECT_EQ(read(fds[0], &count, sizeof(count)), sizeof(count));
+	}
+	for (int i = opened; i--;)
+		close(fds[i]);
+	return opened == size;
+}
+
+TEST_F_TIMEOUT(counting, order_in_a_group_does_not_matter, 200)
+{
+	bool opens[256];
+
+	/* Cycles, then branch misses. */
+	EXPECT_TRUE(group_opens(_metadata, 3 << 2, 2));
+
+	/* Turning a group round and swapping its first two lead to every order. */
+	for (int size = 2; size <= 4; size++) {
+		for (unsigned int kinds = 0; kinds < 1U << 2 * size; kinds++)
+			opens[kinds] = group_opens(_metadata, kinds, size);
+
+		for (unsigned int kinds = 0; kinds < 1U << 2 * size; kinds++) {
+			unsigned int turned = kinds >> 2 | (kinds & 3) << 2 * (size - 1);
+			unsigned int swapped = (kinds & ~15) | (kinds >> 2 & 3) | (kinds & 3) << 2;
+
+			ASSERT_EQ(opens[turned], opens[kinds]);
+			ASSERT_EQ(opens[swapped], opens[kinds]);
+		}
+	}
+}
+
 TEST_F(counting, largest_group_counts_and_one_more_is_refused)
 {
-	struct perf_event_attr attr = INSTRUCTIONS;
+	struct perf_event_attr attr = loop_instructions();
 	int members[TOO_MANY], size = 1;
 
 	attr.enable_on_exec = 1;
 	members[0] = open_event(&attr);
-	while (size < TOO_MANY - 1 && (members[size] = join(INSTRUCTIONS, members[0])) >= 0)
+	while (size < TOO_MANY - 1 &&
+	       (members[size] = join(loop_instructions(), members[0])) >= 0)
 		size++;
 	ASSERT_EQ(members[size], -EINVAL);
 
@@ -138,6 +205,17 @@ TEST_F(counting, multiplexed_counts_scale)
 	}
 }
 
+static __u64 count_both_modes(int fd)
+{
+	start_event(fd);
+	run_instructions(LOOP);
+	for (int i = 0; i < 10000; i++)
+		syscall(__NR_getppid);
+	stop_event(fd);
+	return read_count(fd);
+}
+
+/* In two runs, as some PMUs have only two counters. */
 TEST_F(counting, modes_add_up)
 {
 	struct perf_event_attr user = INSTRUCTIONS, kernel = INSTRUCTIONS;
@@ -145,22 +223,17 @@ TEST_F(counting, modes_add_up)
 
 	user.exclude_kernel = 1;
 	kernel.exclude_user = 1;
-	in_user = join(user, self->instructions);
+	in_user = join(user, -1);
 	if (in_user == -EINVAL)
 		SKIP(return, "this PMU has no mode filter");
-	in_kernel = join(kernel, self->instructions);
+	in_kernel = join(kernel, in_user);
 	ASSERT_GE(in_user, 0);
 	ASSERT_GE(in_kernel, 0);
 
-	start_event(self->instructions);
-	run_instructions(LOOP);
-	for (int i = 0; i < 10000; i++)
-		syscall(__NR_getppid);
-	stop_event(self->instructions);
-
-	EXPECT_NEAR(read_count(in_user), LOOP, 5);
+	EXPECT_NEAR(count_both_modes(in_user), LOOP, 5);
 	EXPECT_GT(read_count(in_kernel), 500000);
-	EXPECT_NEAR(read_count(in_user) + read_count(in_kernel), read_count(self->instructions), 1);
+	EXPECT_NEAR(read_count(in_user) + read_count(in_kernel),
+		    count_both_modes(join(INSTRUCTIONS, -1)), 1);
 }
 
 TEST_F(counting, bad_events_are_refused)
@@ -171,7 +244,7 @@ TEST_F(counting, bad_events_are_refused)
 	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_MAX), -1), -EINVAL);
 	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, 3 << 8), -1), -EINVAL);
 	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, 2 << 16), -1), -EINVAL);
-	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_NODE), -1), -ENOENT);
+	EXPECT_EQ(join(event_attr(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_NODE), -1), UNMAPPED);
 
 	branches.sample_period = 100000;
 	branches.sample_type = PERF_SAMPLE_BRANCH_STACK;

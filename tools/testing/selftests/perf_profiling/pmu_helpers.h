@@ -37,6 +37,24 @@ static noinline void run_instructions(__u64 count)
 		     "		bne	1b"
 		     : "+l" (passes), "+l" (scratch) : "i" (PASS - 2) : "cc");
 }
+#elif defined(__mips__) && !defined(__mips16)
+#define HAVE_KNOWN_LOOP	true
+
+static noinline void run_instructions(__u64 count)
+{
+	unsigned int passes = count / PASS, scratch = 0;
+
+	asm volatile("		.set	push\n"
+		     "		.set	noreorder\n"
+		     "1:	addiu	%0, %0, -1\n"
+		     "		.rept	%2\n"
+		     "		addiu	%1, %1, 1\n"
+		     "		.endr\n"
+		     "		bnez	%0, 1b\n"
+		     "		 nop\n"
+		     "		.set	pop"
+		     : "+r" (passes), "+r" (scratch) : "i" (PASS - 3));
+}
 #else
 #define HAVE_KNOWN_LOOP	false
 
@@ -57,6 +75,12 @@ static inline const char *pmu_obstacle(void)
 	if (fd == -EACCES)
 		return "perf_event_paranoid forbids counting the kernel";
 	return fd < 0 ? "no PMU counts cycles" : NULL;
+}
+
+static inline int join(struct perf_event_attr attr, int leader)
+{
+	attr.disabled = leader < 0;
+	return open_on(&attr, 0, -1, leader);
 }
 
 static inline int count_cpus(void)

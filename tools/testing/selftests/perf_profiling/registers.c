@@ -9,6 +9,12 @@
 #define PC_INDEX	15
 #define KEPT_INDEX	5
 #define KEPT_NAME	"r5"
+#elif defined(__mips__)
+#define NR_REGISTERS	32
+#define SP_INDEX	29
+#define PC_INDEX	0
+#define KEPT_INDEX	21
+#define KEPT_NAME	"$21"
 #endif
 
 #ifdef NR_REGISTERS
@@ -58,6 +64,41 @@ TEST(registers_and_stack_agree)
 	EXPECT_GE(samples, 50);
 	/* One sample each may fall before the marks are made and after they are gone. */
 	EXPECT_GE(right + 2, samples);
+}
+
+static noinline void sleep_with_mark(unsigned long mark)
+{
+	register unsigned long kept asm(KEPT_NAME) = mark;
+	const long delay[] = { 0, 1000000 };
+
+	keep(kept);
+	/* Directly, as the C library is free to use the register on the way. */
+	syscall(__NR_nanosleep, delay, NULL);
+	keep(kept);
+}
+
+/* Every sleep has a mark of its own, so a value left by an earlier exception shows. */
+TEST(callee_saved_register_inside_a_system_call)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE,
+						 PERF_COUNT_SW_CONTEXT_SWITCHES);
+	const unsigned int sleeps = 20;
+	unsigned int seen = 0;
+	const __u64 *sample;
+	struct ring ring;
+
+	attr.sample_period = 1;
+	attr.sample_type = PERF_SAMPLE_REGS_USER;
+	attr.sample_regs_user = 1ULL << KEPT_INDEX;
+	ASSERT_EQ(ring_map(&ring, open_event(&attr)), 0);
+	start_event(ring.fd);
+	for (unsigned int i = 0; i < sleeps; i++)
+		sleep_with_mark(MARK + i);
+	stop_event(ring.fd);
+
+	while ((sample = ring_next(&ring, PERF_RECORD_SAMPLE)))
+		seen += sample[1] == MARK + seen;
+	EXPECT_EQ(seen, sleeps);
 }
 
 TEST(unknown_register_is_refused)

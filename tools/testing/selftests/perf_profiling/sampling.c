@@ -81,6 +81,40 @@ TEST_F(sampling, one_sample_for_each_period_of_instructions)
 	check_period(_metadata, INSTRUCTIONS);
 }
 
+TEST_F_TIMEOUT(sampling, period_beyond_the_range_of_a_counter, 200)
+{
+	const __u64 period = 3000000000ULL;
+	struct perf_event_attr attr = every(INSTRUCTIONS, period);
+
+	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
+	count_loop(self->ring.fd, period * 8 / 10);
+	EXPECT_EQ(tally(&self->ring).samples, 0);
+	count_loop(self->ring.fd, period * 4 / 10);
+	EXPECT_EQ(tally(&self->ring).samples, 1);
+}
+
+TEST_F(sampling, overflows_at_one_time_give_a_sample_each)
+{
+	struct perf_event_attr attr = every(INSTRUCTIONS, PERIOD);
+	struct ring rings[2];
+
+	attr.sample_type = PERF_SAMPLE_ID;
+	ASSERT_EQ(ring_map(&rings[0], join(attr, -1)), 0);
+	ASSERT_EQ(ring_map(&rings[1], join(attr, rings[0].fd)), 0);
+	count_loop(rings[0].fd, LOOP);
+
+	for (int i = 0; i < 2; i++) {
+		__u64 id, own = 0, foreign = 0;
+		const __u64 *sample;
+
+		ASSERT_EQ(ioctl(rings[i].fd, PERF_EVENT_IOC_ID, &id), 0);
+		while ((sample = ring_next(&rings[i], PERF_RECORD_SAMPLE)))
+			++*(*sample == id ? &own : &foreign);
+		EXPECT_EQ(foreign, 0);
+		EXPECT_NEAR(own, read_count(rings[i].fd) / PERIOD, mode_is("interrupt") ? 5 : 60);
+	}
+}
+
 TEST_F(sampling, task_that_runs_in_short_bursts)
 {
 	struct perf_event_attr attr = every(CYCLES, PERIOD);
@@ -95,11 +129,25 @@ TEST_F(sampling, task_that_runs_in_short_bursts)
 	EXPECT_NEAR(tally(&self->ring).weight, read_count(self->ring.fd), 100);
 }
 
+static bool scheduler_clock_is_coarse(void)
+{
+	struct timespec first, next;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &first);
+	do
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &next);
+	while (next.tv_nsec == first.tv_nsec);
+	return (next.tv_sec - first.tv_sec) * 1000000000LL + next.tv_nsec - first.tv_nsec > 500000;
+}
+
 TEST_F(sampling, frequency_is_kept)
 {
 	struct perf_event_attr attr = every(CYCLES, 2000);
 	struct timespec start, end;
 	double seconds;
+
+	if (scheduler_clock_is_coarse())
+		SKIP(return, "perf steers by the scheduler's clock, which here counts only ticks");
 
 	attr.freq = 1;
 	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "qemu/osdep.h"
+#include "qemu/seqlock.h"
 #include "hw/core/cpu.h"
 #include "system/cpu-timers.h"
+#include "system/cpu-timers-internal.h"
 #include "system/vcpu-icount.h"
 
 uint64_t vcpu_icount_get(CPUState *cpu)
@@ -21,6 +23,16 @@ void vcpu_icount_set_alarm(CPUState *cpu, uint64_t count, void (*fn)(void *cpu))
 	cpu->icount_alarm = when;
 	cpu->icount_alarm_fn = fn;
 	vcpu_icount_limit_budget(cpu);
+}
+
+void vcpu_icount_stall(int64_t ns)
+{
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	timers_state.qemu_icount_bias += ns;
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	/* The turn was measured to end at the next timer, which may now be due. */
+	if (current_cpu)
+		cpu_exit(current_cpu);
 }
 
 /* Ends the vCPU's turn on the instruction at which its alarm is due. */

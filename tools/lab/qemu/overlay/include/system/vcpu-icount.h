@@ -13,6 +13,9 @@ uint64_t vcpu_icount_get(CPUState *cpu);
 /* Call fn(cpu) after @count more instructions, unless an earlier alarm is set. */
 void vcpu_icount_set_alarm(CPUState *cpu, uint64_t count, void (*fn)(void *cpu));
 
+/* Let time pass with no instruction run, as a slow device does. */
+void vcpu_icount_stall(int64_t ns);
+
 /* For the vCPU loop: before and after each turn. */
 void vcpu_icount_limit_budget(CPUState *cpu);
 void vcpu_icount_ring_alarm(CPUState *cpu);

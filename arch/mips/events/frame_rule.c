@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Every way out of a function undoes the same frame. So follow the code to any
+ * return, keeping track of the few registers that matter. That holds from any
+ * instruction: in a prologue, an epilogue or an early exit.
+ *
+ * Where no return can be reached, look back from a call to the prologue.
+ */
+#include "frame_rule.h"
+
+#define LONGEST_SEARCH	1024
+#define OPEN_PATHS	8
+/* Instructions this far apart share a mark, which can only cut a path short. */
+#define MARKS		2048
+
+enum tracked { AT, SP, FP, RA, TRACKED };
+
+/* One way through the code. @saved is where it has stored each register's first value. */
+struct trail {
+	unsigned long pc;
+	struct mips_value regs[TRACKED];
+	struct mips_value saved[TRACKED];
+};
+
+struct search {
+	struct stack_walk *walk;
+	unsigned int code;
+	int floor;
+	unsigned int open;
+	struct trail paths[OPEN_PATHS];
+	struct trail after_call;
+	u32 marks[MARKS / 32];
+};
+
+static const struct mips_value first_values[TRACKED] = {
+	[AT] = { .origin = MIPS_FROM_AT },
+	[SP] = { .origin = MIPS_FROM_SP },
+	[FP] = { .origin = MIPS_FROM_FP },
+	[RA] = { .origin = MIPS_FROM_RA },
+};
+
+static const struct mips_value unknown;
+
+static enum tracked index_of(unsigned int reg)
+{
+	if (reg >= MIPS_GPR_SP)
+		return SP + reg - MIPS_GPR_SP;
+	return reg == MIPS_GPR_AT ? AT : TRACKED;
+}
+
+static bool fetch(struct stack_walk *walk, unsigned int code, unsigned long pc,
+		  struct mips_insn *insn)
+{
+	u32 word;
+
+	if (--walk->budget < 0 || !stack_walk_read(walk, pc, &word))
+		return false;
+
+	mips_decode(word, pc, code, insn);
+	if (unlikely(insn->op == MIPS_OP_BREAK))
+		mips_decode(mips_probed_word(pc, word), pc, code, insn);
+	return true;
+}
+
+static struct mips_value value_of(const struct trail *path, unsigned int reg, s32 offset)
+{
+	enum tracked index = index_of(reg);
+	struct mips_value value = index == TRACKED ? unknown : path->regs[index];
+
+	if (offset && value.origin != MIPS_FROM_SP && value.origin != MIPS_FROM_FP)
+		return unknown;
+	value.offset += offset;
+	return value;
+}
+
+static struct mips_value load(const struct trail *path, struct mips_value address)
+{
+	if (address.origin != MIPS_FROM_SP && address.origin != MIPS_FROM_FP)
+		return unknown;
+
+	for (enum tracked index = 0; index < TRACKED; index++) {
+		if (mips_same_value(path->saved[index], address))
+			return first_values[index];
+	}
+	/* What is below the frame has yet to be written. */
+	if (address.offset < 0)
+		return unknown;
+
+	address.origin = address.origin == MIPS_FROM_SP ? MIPS_SLOT_AT_SP : MIPS_SLOT_AT_FP;
+	return address;
+}
+
+static void execute(struct trail *path, const struct mips_insn *insn)
+{
+	enum tracked index = index_of(insn->reg);
+	struct mips_value value;
+
+	if (likely(index == TRACKED))
+		return;
+
+	value = value_of(path, insn->base, insn->offset);
+	if (insn->op == MIPS_OP_ADD)
+		path->regs[index] = value;
+	else if (insn->op == MIPS_OP_LOAD)
+		path->regs[index] = load(path, value);
+	else if (insn->op != MIPS_OP_STORE)
+		path->regs[index] = unknown;
+	else if (mips_same_value(path->regs[index], first_values[index]) &&
+		 path->saved[index].origin == MIPS_UNKNOWN)
+		path->saved[index] = value;
+}
+
+/*
+ * Just before it calls _mcount, a function copies ra to at. That call leaves ra
+ * as it was, and takes back the stack that its delay slot has claimed.
+ */
+static bool calls_mcount(struct search *search, unsigned long pc)
+{
+	struct mips_insn insn;
+
+	for (unsigned int back = 4; back <= 8; back += 4) {
+		if (fetch(search->walk, search->code, pc - back, &insn) &&
+		    insn.op == MIPS_OP_ADD && insn.reg == MIPS_GPR_AT && insn.base == MIPS_GPR_RA)
+			return true;
+	}
+	return false;
+}
+
+/* The return address has come from a part of the stack that has since been given up. */
+static bool frame_is_undone(const struct trail *path, struct mips_value pc)
+{
+	struct mips_value sp = path->regs[SP];
+
+	return ((pc.origin == MIPS_SLOT_AT_SP && sp.origin == MIPS_FROM_SP) ||
+		(pc.origin == MIPS_SLOT_AT_FP && sp.origin == MIPS_FROM_FP)) &&
+	       sp.offset > pc.offset;
+}
+
+/*
+ * A path that has run past a call that never returns fails here: whatever it
+ * returns through has been overwritten by that call.
+ */
+static bool conclude(const struct trail *path, struct mips_value pc, struct mips_rule *rule)
+{
+	struct mips_value sp = path->regs[SP];
+
+	*rule = (struct mips_rule){ pc, sp, path->regs[FP], path->regs[RA] };
+	if (pc.origin != MIPS_FROM_RA)
+		return frame_is_undone(path, pc);
+
+	return (sp.origin == MIPS_FROM_SP || sp.origin == MIPS_FROM_FP) && sp.offset >= 0;
+}
+
+static u32 *marks_of(struct search *search, unsigned long pc)
+{
+	return &search->marks[pc / 4 % MARKS / 32];
+}
+
+static u32 mark_of(unsigned long pc)
+{
+	return 1U << (pc / 4 % 32);
+}
+
+static void defer(struct search *search, const struct trail *path, unsigned long pc)
+{
+	if (*marks_of(search, pc) & mark_of(pc))
+		return;
+
+	/* When there is no room the newest gives way: a function's first tests guard its exits. */
+	if (search->open < OPEN_PATHS)
+		search->open++;
+	search->paths[search->open - 1] = *path;
+	search->paths[search->open - 1].pc = pc;
+}
+
+enum outcome { GO_ON, DEAD_END, FOUND };
+
+static enum outcome jump_register(const struct trail *path, unsigned int reg, struct mips_value to,
+				  struct mips_rule *rule)
+{
+	struct mips_value ra = path->regs[RA];
+
+	/* The R3000 has no eret. */
+	rule->from_exception = reg == MIPS_GPR_K0;
+	if (rule->from_exception)
+		return FOUND;
+	if (reg == MIPS_GPR_RA)
+		return conclude(path, to, rule) ? FOUND : DEAD_END;
+
+	/* A tail call goes through t9, and a switch as a rule does not. */
+	if (reg != MIPS_GPR_T9 && !frame_is_undone(path, ra))
+		return DEAD_END;
+	return conclude(path, ra, rule) ? FOUND : DEAD_END;
+}
+
+/* @path is just past @insn. */
+static enum outcome transfer(struct search *search, struct trail *path,
+			     const struct mips_insn *insn, struct mips_rule *rule)
+{
+	const unsigned long next = path->pc + (insn->slot ? 4 : 0);
+	const struct mips_value to = value_of(path, insn->base, 0);
+	const struct trail before_slot = *path;
+	struct mips_insn slot;
+
+	if (insn->op == MIPS_OP_CALL && calls_mcount(search, path->pc - 4)) {
+		path->pc = next;
+		return GO_ON;
+	}
+
+	if (insn->slot) {
+		if (!fetch(search->walk, search->code, path->pc, &slot) ||
+		    slot.op >= MIPS_OP_FIRST_TRANSFER)
+			return DEAD_END;
+		execute(path, &slot);
+	}
+
+	switch (insn->op) {
+	case MIPS_OP_CALL:
+		path->pc = next;
+		path->regs[RA] = unknown;
+		path->regs[AT] = unknown;
+		if (!search->after_call.pc)
+			search->after_call = *path;
+		return GO_ON;
+	case MIPS_OP_BRANCH:
+		defer(search, path, insn->target);
+		if (insn->slot == MIPS_SLOT_IF_TAKEN)
+			*path = before_slot;
+		path->pc = next;
+		return GO_ON;
+	case MIPS_OP_JUMP:
+		if (frame_is_undone(path, path->regs[RA]) && conclude(path, path->regs[RA], rule))
+			return FOUND;
+		fallthrough;
+	case MIPS_OP_BRANCH_ALWAYS:
+		path->pc = insn->target;
+		return GO_ON;
+	case MIPS_OP_JUMP_REGISTER:
+		return jump_register(path, insn->base, to, rule);
+	case MIPS_OP_EXCEPTION_RETURN:
+		rule->from_exception = true;
+		return FOUND;
+	default:
+		return DEAD_END;
+	}
+}
+
+static bool follow(struct search *search, struct trail *path, struct mips_rule *rule)
+{
+	enum outcome outcome = GO_ON;
+
+	while (outcome == GO_ON) {
+		u32 *marks = marks_of(search, path->pc);
+		struct mips_insn insn;
+
+		if ((*marks & mark_of(path->pc)) || search->walk->budget < search->floor ||
+		    !fetch(search->walk, search->code, path->pc, &insn))
+			return false;
+
+		*marks |= mark_of(path->pc);
+		path->pc += 4;
+		if (insn.op < MIPS_OP_FIRST_TRANSFER)
+			execute(path, &insn);
+		else
+			outcome = transfer(search, path, &insn, rule);
+	}
+	return outcome == FOUND;
+}
+
+static bool ends_block(const struct mips_insn *insn)
+{
+	return insn->op > MIPS_OP_BRANCH && insn->op != MIPS_OP_CALL;
+}
+
+/*
+ * At a call the frame is in place, and the nearest prologue before it made that
+ * frame, unless that is another function's. So any stretch that cannot be fallen
+ * into must be reached or passed by a branch from before it.
+ */
+static bool undo_prologue(struct search *search, struct trail *path, struct mips_rule *rule)
+{
+	struct mips_insn insn, restore_fp = {}, restore_ra = {};
+	unsigned long pc = path->pc, gap = 0;
+
+	for (;;) {
+		pc -= 4;
+		if (!fetch(search->walk, search->code, pc, &insn))
+			return false;
+
+		if (insn.op == MIPS_OP_BRANCH || insn.op == MIPS_OP_BRANCH_ALWAYS) {
+			if (insn.target >= gap)
+				gap = 0;
+		}
+		if (!gap && ends_block(&insn) && (insn.op != MIPS_OP_BRANCH_ALWAYS || insn.target < pc))
+			gap = pc + (insn.slot ? 8 : 4);
+
+		if (insn.op == MIPS_OP_STORE) {
+			if (insn.base == MIPS_GPR_SP && insn.reg >= MIPS_GPR_FP)
+				*(insn.reg == MIPS_GPR_FP ? &restore_fp : &restore_ra) = insn;
+		} else if (insn.reg == MIPS_GPR_SP) {
+			if (insn.op != MIPS_OP_ADD || insn.base != MIPS_GPR_SP)
+				return false;
+			if (insn.offset < 0 && !calls_mcount(search, pc - 4))
+				break;
+		}
+	}
+	if (gap || !restore_ra.reg)
+		return false;
+
+	restore_fp.op = MIPS_OP_LOAD;
+	restore_ra.op = MIPS_OP_LOAD;
+	insn.offset = -insn.offset;
+	execute(path, &restore_fp);
+	execute(path, &restore_ra);
+	execute(path, &insn);
+	return conclude(path, path->regs[RA], rule);
+}
+
+/* Find the rule for the walk's frame. */
+bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule *rule)
+{
+	struct search search = {
+		.walk = walk,
+		.code = code,
+		.floor = walk->budget - LONGEST_SEARCH,
+	};
+	struct trail path = { .pc = walk->pc };
+
+	if (walk->pc & 3)
+		return false;
+
+	for (enum tracked index = 0; index < TRACKED; index++)
+		path.regs[index] = first_values[index];
+	if (!walk->interrupted) {
+		path.regs[RA] = unknown;
+		search.after_call = path;
+	}
+
+	while (!follow(&search, &path, rule)) {
+		if (!search.open)
+			return search.after_call.pc &&
+			       undo_prologue(&search, &search.after_call, rule);
+		path = search.paths[--search.open];
+	}
+	return true;
+}
+
+bool mips_follows_call(struct stack_walk *walk, unsigned int code)
+{
+	struct mips_insn insn;
+
+	if (walk->pc & 3)
+		return false;
+
+	for (unsigned int back = 8; back; back -= 4) {
+		if (fetch(walk, code, walk->pc - back, &insn) && insn.op == MIPS_OP_CALL &&
+		    back == (insn.slot ? 8 : 4))
+			return true;
+	}
+	return false;
+}

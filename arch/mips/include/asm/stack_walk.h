@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the stack walker reads memory on MIPS, where only kernel stacks are walked. */
+#ifndef __ASM_MIPS_STACK_WALK_H
+#define __ASM_MIPS_STACK_WALK_H
+
+#include <linux/mm_types.h>
+#include <linux/uaccess.h>
+
+static inline bool stack_walk_mm_is_loaded(struct mm_struct *mm)
+{
+	return true;
+}
+
+static __always_inline unsigned long stack_walk_open_user(void)
+{
+	return 0;
+}
+
+static __always_inline void stack_walk_close_user(unsigned long access)
+{
+}
+
+/* With EVA this does not see user memory. A fault sets *@err, and success leaves it alone. */
+static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+{
+	u32 word;
+
+	__get_kernel_nofault(&word, addr, u32, fault);
+	return word;
+fault:
+	*err = -EFAULT;
+	return 0;
+}
+
+#endif /* __ASM_MIPS_STACK_WALK_H */

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make registers: what the stock and the patched driver write to the PMU for the same events."""
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import product
+
+from . import LabError, guest, userspace
+from .boards import Target
+
+HARDWARE, CACHE, RAW = 0, 3, 4
+GENERIC = ("cycles instructions cache-references cache-misses branches branch-misses bus-cycles "
+           "stalled-cycles-frontend stalled-cycles-backend ref-cycles").split()
+UNITS = "L1-dcache L1-icache LLC dTLB iTLB branch node".split()
+MODES = {"a": "", "u": ":u", "k": ":k"}
+# Each event has a period of its own, by which the trace tells whose a counter is.
+FIRST_PERIOD, PERIOD_STEP = 10 ** 9, 100003
+# Periods are below 2^31, and every counter overflows at a multiple of that.
+PERIOD_MASK = 2 ** 31 - 1
+MODE_BITS = 0xf
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    type: int
+    config: int
+    mode: str = "a"
+    cpu: int = 0
+
+    def __str__(self) -> str:
+        return f"CPU{self.cpu} {self.name}{MODES[self.mode]}"
+
+
+def _events(cpus: int) -> list[Event]:
+    events = [Event(name, HARDWARE, config, mode)
+              for (config, name), mode in product(enumerate(GENERIC), MODES)]
+    events += [Event(f"{unit}-{op}-{result}", CACHE, u | o << 8 | r << 16)
+               for (u, unit), (o, op), (r, result) in product(
+                   enumerate(UNITS), enumerate(("load", "store", "prefetch")),
+                   enumerate(("accesses", "misses")))]
+    events += [Event(f"r{config:x}", RAW, config) for config in (*range(256), 0x102, 0x8001)]
+    return [replace(event, cpu=cpu) for cpu in range(cpus) for event in events]
+
+
+def _started(trace: str) -> dict[int, set[str]]:
+    """By period, each counter that began to count from it, with both its registers."""
+    counts: dict[str, int] = {}
+    started = defaultdict(set)
+    for register, counter, text in re.findall(r"lab_pmu_write (\w+) (\d+) (\w+)", trace):
+        value = int(text, 16)
+        if register == "count":
+            counts[counter] = value
+        elif value & MODE_BITS and counter in counts:
+            count = counts.pop(counter)
+            started[-count & PERIOD_MASK].add(f"{counter}: {value:#x} from {count:#x}")
+    return started
+
+
+def programmed(target: Target) -> dict[Event, str]:
+    events = _events(target.cpus)
+    periods = range(FIRST_PERIOD, FIRST_PERIOD + len(events) * PERIOD_STEP, PERIOD_STEP)
+    lines = "".join(f"{event.cpu} {event.type} {event.config} {event.mode} {period}\n"
+                    for event, period in zip(events, periods))
+    outcome = guest.run(target, guest.Job(f"open-events <<END\n{lines}END\n".encode(),
+                                          programs=[userspace.open_events(target.board.arch)],
+                                          trace_pmu=True)).check()
+    started = _started(outcome.pmu_trace)
+    if not started:
+        raise LabError(f"{target} wrote to no counter")
+    return {event: (", ".join(sorted(started[period])) or "never runs") if answer == "ok" else answer
+            for event, period, answer in zip(events, periods, outcome.text.split(), strict=True)}
+
+
+def run(target: Target) -> None:
+    if target.board.arch.linux != "mips":
+        raise LabError(f"the model of {target.board.name} has no register trace; try BOARD=24k")
+
+    stock, patched = (programmed(replace(target, kernel=kernel)) for kernel in ("stock", "patched"))
+    different = [event for event in stock if stock[event] != patched[event]]
+    print(f"On QEMU, each counter's control and first count: {replace(target, kernel='patched')}\n")
+    for event in stock:
+        print(f"{event!s:40}{patched[event]}")
+        if event in different:
+            print(f"{'  but stock has':40}{stock[event]}")
+    print(f"\n{len(stock) - len(different)} events are the same, {len(different)} differ")
+    if different:
+        raise LabError("the two drivers program different values")

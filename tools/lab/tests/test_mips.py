@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The real perf on MIPS."""
+import re
+
+import kernel_edges
+from lab import boards, kernel, profile, suites
+from support import BASE, BUSY, CHAINS, LabTest, counts
+
+PMU = "/sys/bus/event_source/devices/cpu"
+# In each of argv[1] million passes: two loads, one store and one branch.
+STEADY = """
+    #include <stdlib.h>
+    volatile int a, b;
+    int main(int argc, char **argv)
+    {
+        for (int left = atoi(argv[1]) * 1000000; left; left--)
+            a = a + b;
+    }"""
+# A leaf, below a frame that is based on s8, below a system call's caller.
+NESTED = """
+    #include <alloca.h>
+    #include <unistd.h>
+    volatile int n = 8;
+    __attribute__((noinline)) void leaf(void) { while (++n < 9000000); }
+    __attribute__((noinline)) void middle(void)
+    {
+        volatile char *room = alloca(n);
+
+        leaf();
+        usleep(1000);
+        *room = 0;
+    }
+    __attribute__((noinline)) void outer(void) { middle(); n++; }
+    int main(void) { outer(); return !n; }"""
+
+
+def chains(text):
+    """Innermost frame first."""
+    return [" ".join(reversed(stack[1:])).replace("_[k]", "")
+            for stack in profile.fold(text).elements()]
+
+
+class MipsTest(LabTest):
+    def run_program(self, board, source, script, **variables):
+        (self.scratch / "a.c").write_text(source)
+        self.succeeds(self.make("cross", BOARD=board, SHARE=self.scratch,
+                                CMD="$CC -O2 -g -static a.c -o a"))
+        return self.output(script, BOARD=board, SHARE=self.scratch, **variables)
+
+    def check_dwarf(self, board):
+        found = chains(self.run_program(
+            board, NESTED, f"perf record -q -e cycles -c 200003 --call-graph dwarf /share/a; {CHAINS}"))
+        in_leaf = [chain for chain in found if chain.startswith("leaf")]
+        self.assertGreater(len(in_leaf), 100)
+        self.assertEqual({" ".join(chain.split()[:4]) for chain in in_leaf},
+                         {"leaf middle outer main"})
+
+        found = chains(self.output(
+            f"perf record -q -e sched:sched_switch --call-graph dwarf /share/a; {CHAINS}",
+            BOARD=board, SHARE=self.scratch))
+        self.assertRegex("\n".join(found), r"__schedule schedule do_nanosleep .* middle outer main")
+
+    def check_kernel_frames(self, board, config="default", tracer="nop"):
+        arch = boards.load(board).arch
+        script = kernel_edges.SCRIPT
+        if tracer != "nop":
+            script = (f"echo {tracer} >/sys/kernel/tracing/current_tracer; " +
+                      script.replace("1 2 3 4 5 6", "1").replace("20011", "200003")
+                      .replace("perf script", "echo nop >/sys/kernel/tracing/current_tracer; "
+                                              "perf script"))
+        edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
+                                          self.output(script, BOARD=board, CONFIG=config))
+        print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
+        self.assertGreater(edges, 5000)
+        self.assertEqual(wrong[:10], [])
+
+    def check_thirty_events(self, board, live):
+        """live: the raw codes of the model's branches, loads and stores."""
+        named = ["cycles", "instructions", "branches", "branch-misses", "L1-dcache-loads",
+                 "L1-icache-load-misses", "cpu/load-instructions/", "cpu/store-instructions/",
+                 "cpu/branch-instructions/", "cpu/icache-misses/"]
+        events = [*named, *(f"r{code:x}{mode}" for code in (0, 1, 0x80, 0x81, *live)
+                            for mode in ("", ":u", ":uh"))][:30]
+        solo = "".join(f"perf stat -x, -e {event} /share/a 10\n" for event in events)
+        found = counts(self.run_program(
+            board, STEADY, f"exec 2>&1; perf stat -x, -e {','.join(events)} /share/a 200\n{solo}"))
+        self.assertEqual(len(found), 60)
+        self.assertGreaterEqual(sum(map(bool, found[:30])), 26)
+        for event, together, alone in zip(events, found, found[30:]):
+            self.assertAlmostEqual(together, 20 * alone, delta=alone, msg=event)
+
+    def check_model(self, board, branches, loads, stores, refills):
+        events = "".join(f"perf stat -x, -e r{code:x}:u /share/a 10\n"
+                         for code in (branches, loads, stores, refills, 0x7e))
+        found = counts(self.run_program(board, STEADY, f"exec 2>&1\n{events}", KERNEL="stock"))
+        for count, expected in zip(found, (1e7, 2e7, 1e7)):
+            self.assertAlmostEqual(count / expected, 1, places=2)
+        self.assertTrue(0 < found[3] < 1000, found)
+        self.assertEqual(found[4], 0)
+
+
+class Essential(MipsTest):
+    def test_make_run(self):
+        text = self.succeeds(self.make("run", BOARD="24k", OUT=self.scratch))
+        self.assertRegex(text, r"\d+ +instructions")
+        self.assertIn("luaV_execute", text)
+        self.assertIn("luaV_execute", (self.scratch / "flamegraph.svg").read_text())
+
+    def test_dwarf(self):
+        self.check_dwarf("24k")
+
+    def test_no_kernel_frame_is_wrong(self):
+        self.check_kernel_frames("24k")
+
+    def test_no_kernel_frame_is_wrong_under_the_graph_tracer(self):
+        self.check_kernel_frames("24k", tracer="function_graph")
+
+    def test_chains_through_a_module_and_from_probes(self):
+        modules = kernel.build(boards.load("24k").arch, BASE, "patched", "default") / "modules"
+        found = "\n".join(chains(self.output(f"""
+            insmod /share/binfmt_misc.ko
+            mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+            printf '%s\\n' 'p:in vfs_write' 'r:out vfs_write' >/sys/kernel/tracing/kprobe_events
+            perf record -q -g -e kmem:kmalloc -e 'kprobes:*' \\
+                sh -c 'echo :a:E::a::/bin/sh: >/proc/sys/fs/binfmt_misc/register'
+            {CHAINS}""", BOARD="24k", SHARE=modules)))
+        for start in (r".*kmalloc.* bm_register_write vfs_write ", "vfs_write ", ""):
+            self.assertRegex(found, rf"(?m)^{start}ksys_write syscall_common")
+
+    def test_groups(self):
+        script = "".join(f"perf stat -x, -e '{group}' {BUSY} 2>&1\n"
+                         for group in ("{cycles,branch-misses}", "{context-switches,cycles}"))
+        cycles, misses, _, more_cycles = counts(self.output(script, BOARD="24k"))
+        self.assertGreater(min(cycles, more_cycles), 10 ** 7)
+        self.assertEqual(misses, 0)
+
+    def test_thirty_events(self):
+        self.check_thirty_events("24k", (0x02, 0x0f, 0x8f))
+
+    def test_sysfs(self):
+        script = (f"perf record -q -e cycles {BUSY} && cd {PMU} && "
+                  "cat overflow_mode cpus type format/event events/branch-misses")
+        for irq, mode in (("default", "interrupt"), ("own", "interrupt"), ("none", "timer"),
+                          ("dead", "timer")):
+            self.assertEqual(self.output(script, BOARD="24k", IRQ=irq).split(),
+                             [mode, "0", "4", "config:0-7", "event=0x82"], irq)
+
+
+class Further(MipsTest):
+    def test_dwarf(self):
+        for board in ("74k", "mips64"):
+            self.check_dwarf(board)
+
+    def test_no_kernel_frame_is_wrong(self):
+        self.check_kernel_frames("mips64")
+        self.check_kernel_frames("mips64", tracer="function_graph")
+
+    def test_thirty_events(self):
+        self.check_thirty_events("74k", (0x27, 0x29, 0xa9))
+
+    def test_only_a_shared_bank_is_halved(self):
+        for board, cpus, counters in (("34k", 1, 4), ("34k", 2, 2), ("1004k", 2, 2),
+                                      ("mips64", 2, 4)):
+            text = self.output("dmesg | grep 'counters on CPUs'", BOARD=board, CPUS=cpus)
+            self.assertEqual(re.findall(r"cpu: (\d) counters", text), [str(counters)], board)
+
+
+class BesideStock(MipsTest):
+    def test_registers_are_the_same(self):
+        for board in suites.MIPS_BOARDS:
+            text = self.succeeds(self.make("registers", BOARD=board,
+                                           CPUS=boards.load(board).max_cpus))
+            print(f"# {board}: {text.splitlines()[-1]}")
+            self.assertNotIn("never runs", text)
+            self.assertRegex(text, r"CPU0 instructions:u +0: 0x100038 from 0x\w+, 1: 0x100038")
+
+    def test_model_counts_truly(self):
+        self.check_model("24k", 0x02, 0x0f, 0x8f, 0x88)
+        self.check_model("74k", 0x27, 0x29, 0xa9, 0x99)
+
+
+class SmallFlash(MipsTest):
+    def test_no_kernel_frame_is_wrong_without_symbols(self):
+        self.check_kernel_frames("24k", "router")
