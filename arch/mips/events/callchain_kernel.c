@@ -7,6 +7,7 @@
 #include <linux/sched/task_stack.h>
 
 #include <asm/irq.h>
+#include <asm/sections.h>
 #include <asm/stacktrace.h>
 
 #include "frame_rule.h"
@@ -126,6 +127,54 @@ static bool step_micromips(struct stack_walk *walk)
 	return walk->pc;
 }
 
+/* What a hint keeps of a rule. With no @pc, the code returns from an exception. */
+struct kept_rule {
+	struct mips_value pc, sp, fp;
+};
+
+static_assert(sizeof(struct kept_rule) == sizeof_field(struct stack_hint, fixed));
+
+/* An instruction has one rule when it is returned to, and another when it is interrupted. */
+static unsigned long hint_key(const struct stack_walk *walk)
+{
+	return walk->pc | walk->interrupted;
+}
+
+static const struct stack_hint *find_hint(const struct stack_walk *walk)
+{
+	if (!walk->hints || !walk->pc || (walk->pc & 3))
+		return NULL;
+	return stack_hint_find(walk->hints, hint_key(walk));
+}
+
+static bool find_rule(struct stack_walk *walk, struct mips_rule *rule)
+{
+	const struct stack_hint *known = find_hint(walk);
+	struct stack_hint hint = { .pc = hint_key(walk) };
+	struct kept_rule kept = {};
+
+	if (known) {
+		memcpy(&kept, known->fixed, sizeof(kept));
+		*rule = (struct mips_rule){ kept.pc, kept.sp, kept.fp, kept.pc, !kept.pc.origin };
+		return true;
+	}
+
+	if (!stack_walk_confine_to_text(walk, walk->pc) || !mips_find_rule(walk, KERNEL_CODE, rule))
+		return false;
+
+	/* Probes and tracers change no rule, but one module can take another's place. */
+	if (!is_kernel_text(walk->pc))
+		return true;
+	if (!rule->from_exception) {
+		if (!mips_same_value(rule->ra, rule->pc))
+			return true;
+		kept = (struct kept_rule){ rule->pc, rule->sp, rule->fp };
+	}
+	memcpy(hint.fixed, &kept, sizeof(kept));
+	stack_walk_keep_hint(walk, &hint);
+	return true;
+}
+
 static bool step(struct stack_walk *walk)
 {
 	struct mips_rule rule;
@@ -135,7 +184,7 @@ static bool step(struct stack_walk *walk)
 		return step_micromips(walk);
 
 	walk->changed_stack = false;
-	if (!stack_walk_confine_to_text(walk, walk->pc) || !mips_find_rule(walk, KERNEL_CODE, &rule))
+	if (!find_rule(walk, &rule))
 		return false;
 	if (rule.from_exception)
 		return step_exception(walk);
@@ -171,7 +220,12 @@ static bool in_trampoline(unsigned long pc)
 
 static bool accept(struct stack_walk *walk)
 {
-	if (!stack_walk_confine_to_text(walk, walk->pc) || in_trampoline(walk->pc))
+	if (in_trampoline(walk->pc))
+		return false;
+	/* Only an address that has been accepted gets a hint. */
+	if (find_hint(walk))
+		return true;
+	if (!stack_walk_confine_to_text(walk, walk->pc))
 		return false;
 
 	/* The entry code sets ra by hand before it preempts. */

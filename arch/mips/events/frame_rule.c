@@ -9,15 +9,19 @@
 #include "frame_rule.h"
 
 #define LONGEST_SEARCH	1024
-#define OPEN_PATHS	8
-/* Instructions this far apart share a mark, which can only cut a path short. */
+#define OPEN_TRAILS	8
+/* Instructions this far apart share a mark, which can only cut a trail short. */
 #define MARKS		2048
 
 enum tracked { AT, SP, FP, RA, TRACKED };
 
-/* One way through the code. @saved is where it has stored each register's first value. */
+/*
+ * One way through the code. @saved is where it has stored each register's first
+ * value, and @made_frame says that it has been through a prologue.
+ */
 struct trail {
 	unsigned long pc;
+	bool made_frame;
 	struct mips_value regs[TRACKED];
 	struct mips_value saved[TRACKED];
 };
@@ -27,7 +31,7 @@ struct search {
 	unsigned int code;
 	int floor;
 	unsigned int open;
-	struct trail paths[OPEN_PATHS];
+	struct trail trails[OPEN_TRAILS];
 	struct trail after_call;
 	u32 marks[MARKS / 32];
 };
@@ -62,10 +66,10 @@ static bool fetch(struct stack_walk *walk, unsigned int code, unsigned long pc,
 	return true;
 }
 
-static struct mips_value value_of(const struct trail *path, unsigned int reg, s32 offset)
+static struct mips_value value_of(const struct trail *trail, unsigned int reg, s32 offset)
 {
 	enum tracked index = index_of(reg);
-	struct mips_value value = index == TRACKED ? unknown : path->regs[index];
+	struct mips_value value = index == TRACKED ? unknown : trail->regs[index];
 
 	if (offset && value.origin != MIPS_FROM_SP && value.origin != MIPS_FROM_FP)
 		return unknown;
@@ -73,13 +77,13 @@ static struct mips_value value_of(const struct trail *path, unsigned int reg, s3
 	return value;
 }
 
-static struct mips_value load(const struct trail *path, struct mips_value address)
+static struct mips_value load(const struct trail *trail, struct mips_value address)
 {
 	if (address.origin != MIPS_FROM_SP && address.origin != MIPS_FROM_FP)
 		return unknown;
 
 	for (enum tracked index = 0; index < TRACKED; index++) {
-		if (mips_same_value(path->saved[index], address))
+		if (mips_same_value(trail->saved[index], address))
 			return first_values[index];
 	}
 	/* What is below the frame has yet to be written. */
@@ -90,7 +94,7 @@ static struct mips_value load(const struct trail *path, struct mips_value addres
 	return address;
 }
 
-static void execute(struct trail *path, const struct mips_insn *insn)
+static void execute(struct trail *trail, const struct mips_insn *insn)
 {
 	enum tracked index = index_of(insn->reg);
 	struct mips_value value;
@@ -98,16 +102,17 @@ static void execute(struct trail *path, const struct mips_insn *insn)
 	if (likely(index == TRACKED))
 		return;
 
-	value = value_of(path, insn->base, insn->offset);
+	value = value_of(trail, insn->base, insn->offset);
+	trail->made_frame |= index == SP && insn->op == MIPS_OP_ADD && insn->offset < 0;
 	if (insn->op == MIPS_OP_ADD)
-		path->regs[index] = value;
+		trail->regs[index] = value;
 	else if (insn->op == MIPS_OP_LOAD)
-		path->regs[index] = load(path, value);
+		trail->regs[index] = load(trail, value);
 	else if (insn->op != MIPS_OP_STORE)
-		path->regs[index] = unknown;
-	else if (mips_same_value(path->regs[index], first_values[index]) &&
-		 path->saved[index].origin == MIPS_UNKNOWN)
-		path->saved[index] = value;
+		trail->regs[index] = unknown;
+	else if (mips_same_value(trail->regs[index], first_values[index]) &&
+		 trail->saved[index].origin == MIPS_UNKNOWN)
+		trail->saved[index] = value;
 }
 
 /*
@@ -127,9 +132,9 @@ static bool calls_mcount(struct search *search, unsigned long pc)
 }
 
 /* The return address has come from a part of the stack that has since been given up. */
-static bool frame_is_undone(const struct trail *path, struct mips_value pc)
+static bool frame_is_undone(const struct trail *trail, struct mips_value pc)
 {
-	struct mips_value sp = path->regs[SP];
+	struct mips_value sp = trail->regs[SP];
 
 	return ((pc.origin == MIPS_SLOT_AT_SP && sp.origin == MIPS_FROM_SP) ||
 		(pc.origin == MIPS_SLOT_AT_FP && sp.origin == MIPS_FROM_FP)) &&
@@ -137,16 +142,16 @@ static bool frame_is_undone(const struct trail *path, struct mips_value pc)
 }
 
 /*
- * A path that has run past a call that never returns fails here: whatever it
+ * A trail that has run past a call that never returns fails here: whatever it
  * returns through has been overwritten by that call.
  */
-static bool conclude(const struct trail *path, struct mips_value pc, struct mips_rule *rule)
+static bool conclude(const struct trail *trail, struct mips_value pc, struct mips_rule *rule)
 {
-	struct mips_value sp = path->regs[SP];
+	struct mips_value sp = trail->regs[SP];
 
-	*rule = (struct mips_rule){ pc, sp, path->regs[FP], path->regs[RA] };
+	*rule = (struct mips_rule){ pc, sp, trail->regs[FP], trail->regs[RA] };
 	if (pc.origin != MIPS_FROM_RA)
-		return frame_is_undone(path, pc);
+		return frame_is_undone(trail, pc);
 
 	return (sp.origin == MIPS_FROM_SP || sp.origin == MIPS_FROM_FP) && sp.offset >= 0;
 }
@@ -161,82 +166,82 @@ static u32 mark_of(unsigned long pc)
 	return 1U << (pc / 4 % 32);
 }
 
-static void defer(struct search *search, const struct trail *path, unsigned long pc)
+static void defer(struct search *search, const struct trail *trail, unsigned long pc)
 {
 	if (*marks_of(search, pc) & mark_of(pc))
 		return;
 
 	/* When there is no room the newest gives way: a function's first tests guard its exits. */
-	if (search->open < OPEN_PATHS)
+	if (search->open < OPEN_TRAILS)
 		search->open++;
-	search->paths[search->open - 1] = *path;
-	search->paths[search->open - 1].pc = pc;
+	search->trails[search->open - 1] = *trail;
+	search->trails[search->open - 1].pc = pc;
 }
 
 enum outcome { GO_ON, DEAD_END, FOUND };
 
-static enum outcome jump_register(const struct trail *path, unsigned int reg, struct mips_value to,
+static enum outcome jump_register(const struct trail *trail, unsigned int reg, struct mips_value to,
 				  struct mips_rule *rule)
 {
-	struct mips_value ra = path->regs[RA];
+	struct mips_value ra = trail->regs[RA];
 
 	/* The R3000 has no eret. */
 	rule->from_exception = reg == MIPS_GPR_K0;
 	if (rule->from_exception)
 		return FOUND;
 	if (reg == MIPS_GPR_RA)
-		return conclude(path, to, rule) ? FOUND : DEAD_END;
+		return conclude(trail, to, rule) ? FOUND : DEAD_END;
 
 	/* A tail call goes through t9, and a switch as a rule does not. */
-	if (reg != MIPS_GPR_T9 && !frame_is_undone(path, ra))
+	if (reg != MIPS_GPR_T9 && !frame_is_undone(trail, ra))
 		return DEAD_END;
-	return conclude(path, ra, rule) ? FOUND : DEAD_END;
+	return conclude(trail, ra, rule) ? FOUND : DEAD_END;
 }
 
-/* @path is just past @insn. */
-static enum outcome transfer(struct search *search, struct trail *path,
+/* @trail is just past @insn. */
+static enum outcome transfer(struct search *search, struct trail *trail,
 			     const struct mips_insn *insn, struct mips_rule *rule)
 {
-	const unsigned long next = path->pc + (insn->slot ? 4 : 0);
-	const struct mips_value to = value_of(path, insn->base, 0);
-	const struct trail before_slot = *path;
+	const unsigned long next = trail->pc + (insn->slot ? 4 : 0);
+	const struct mips_value to = value_of(trail, insn->base, 0);
+	const struct trail before_slot = *trail;
 	struct mips_insn slot;
 
-	if (insn->op == MIPS_OP_CALL && calls_mcount(search, path->pc - 4)) {
-		path->pc = next;
+	if (insn->op == MIPS_OP_CALL && calls_mcount(search, trail->pc - 4)) {
+		trail->pc = next;
 		return GO_ON;
 	}
 
 	if (insn->slot) {
-		if (!fetch(search->walk, search->code, path->pc, &slot) ||
+		if (!fetch(search->walk, search->code, trail->pc, &slot) ||
 		    slot.op >= MIPS_OP_FIRST_TRANSFER)
 			return DEAD_END;
-		execute(path, &slot);
+		execute(trail, &slot);
 	}
 
 	switch (insn->op) {
 	case MIPS_OP_CALL:
-		path->pc = next;
-		path->regs[RA] = unknown;
-		path->regs[AT] = unknown;
+		trail->pc = next;
+		trail->regs[RA] = unknown;
+		trail->regs[AT] = unknown;
 		if (!search->after_call.pc)
-			search->after_call = *path;
+			search->after_call = *trail;
 		return GO_ON;
 	case MIPS_OP_BRANCH:
-		defer(search, path, insn->target);
+		defer(search, trail, insn->target);
 		if (insn->slot == MIPS_SLOT_IF_TAKEN)
-			*path = before_slot;
-		path->pc = next;
+			*trail = before_slot;
+		trail->pc = next;
 		return GO_ON;
 	case MIPS_OP_JUMP:
-		if (frame_is_undone(path, path->regs[RA]) && conclude(path, path->regs[RA], rule))
+		if (frame_is_undone(trail, trail->regs[RA]) && conclude(trail, trail->regs[RA], rule))
 			return FOUND;
 		fallthrough;
 	case MIPS_OP_BRANCH_ALWAYS:
-		path->pc = insn->target;
+		trail->pc = insn->target;
 		return GO_ON;
 	case MIPS_OP_JUMP_REGISTER:
-		return jump_register(path, insn->base, to, rule);
+		return jump_register(trail, insn->base, to, rule);
 	case MIPS_OP_EXCEPTION_RETURN:
 		rule->from_exception = true;
 		return FOUND;
@@ -245,24 +250,24 @@ static enum outcome transfer(struct search *search, struct trail *path,
 	}
 }
 
-static bool follow(struct search *search, struct trail *path, struct mips_rule *rule)
+static bool follow(struct search *search, struct trail *trail, struct mips_rule *rule)
 {
 	enum outcome outcome = GO_ON;
 
 	while (outcome == GO_ON) {
-		u32 *marks = marks_of(search, path->pc);
+		u32 *marks = marks_of(search, trail->pc);
 		struct mips_insn insn;
 
-		if ((*marks & mark_of(path->pc)) || search->walk->budget < search->floor ||
-		    !fetch(search->walk, search->code, path->pc, &insn))
+		if ((*marks & mark_of(trail->pc)) || search->walk->budget < search->floor ||
+		    !fetch(search->walk, search->code, trail->pc, &insn))
 			return false;
 
-		*marks |= mark_of(path->pc);
-		path->pc += 4;
+		*marks |= mark_of(trail->pc);
+		trail->pc += 4;
 		if (insn.op < MIPS_OP_FIRST_TRANSFER)
-			execute(path, &insn);
+			execute(trail, &insn);
 		else
-			outcome = transfer(search, path, &insn, rule);
+			outcome = transfer(search, trail, &insn, rule);
 	}
 	return outcome == FOUND;
 }
@@ -277,10 +282,10 @@ static bool ends_block(const struct mips_insn *insn)
  * frame, unless that is another function's. So any stretch that cannot be fallen
  * into must be reached or passed by a branch from before it.
  */
-static bool undo_prologue(struct search *search, struct trail *path, struct mips_rule *rule)
+static bool undo_prologue(struct search *search, struct trail *trail, struct mips_rule *rule)
 {
 	struct mips_insn insn, restore_fp = {}, restore_ra = {};
-	unsigned long pc = path->pc, gap = 0;
+	unsigned long pc = trail->pc, gap = 0;
 
 	for (;;) {
 		pc -= 4;
@@ -310,10 +315,10 @@ static bool undo_prologue(struct search *search, struct trail *path, struct mips
 	restore_fp.op = MIPS_OP_LOAD;
 	restore_ra.op = MIPS_OP_LOAD;
 	insn.offset = -insn.offset;
-	execute(path, &restore_fp);
-	execute(path, &restore_ra);
-	execute(path, &insn);
-	return conclude(path, path->regs[RA], rule);
+	execute(trail, &restore_fp);
+	execute(trail, &restore_ra);
+	execute(trail, &insn);
+	return conclude(trail, trail->regs[RA], rule);
 }
 
 /* Find the rule for the walk's frame. */
@@ -324,25 +329,37 @@ bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule
 		.code = code,
 		.floor = walk->budget - LONGEST_SEARCH,
 	};
-	struct trail path = { .pc = walk->pc };
+	struct trail trail = { .pc = walk->pc };
+	bool found = false;
 
 	if (walk->pc & 3)
 		return false;
 
 	for (enum tracked index = 0; index < TRACKED; index++)
-		path.regs[index] = first_values[index];
+		trail.regs[index] = first_values[index];
 	if (!walk->interrupted) {
-		path.regs[RA] = unknown;
-		search.after_call = path;
+		trail.regs[RA] = unknown;
+		search.after_call = trail;
 	}
 
-	while (!follow(&search, &path, rule)) {
+	/*
+	 * Code that the compiler knows to be unreachable can run on into the next
+	 * function, so an answer from beyond a prologue holds only if there is no other.
+	 */
+	for (;; trail = search.trails[--search.open]) {
+		struct mips_rule answer;
+
+		if (!(found && trail.made_frame) && follow(&search, &trail, &answer)) {
+			if (!found || !trail.made_frame)
+				*rule = answer;
+			if (!trail.made_frame)
+				return true;
+			found = true;
+		}
 		if (!search.open)
-			return search.after_call.pc &&
-			       undo_prologue(&search, &search.after_call, rule);
-		path = search.paths[--search.open];
+			break;
 	}
-	return true;
+	return found || (search.after_call.pc && undo_prologue(&search, &search.after_call, rule));
 }
 
 bool mips_follows_call(struct stack_walk *walk, unsigned int code)

@@ -27,7 +27,11 @@ static void decode_special(u32 word, struct mips_insn *insn)
 		insn->op = MIPS_OP_BREAK;
 		return;
 	case 0x0c:		/* syscall and the traps have a code where rd would be */
+		return;
 	case 0x30 ... 0x36:
+		/* teq of a register with itself is __builtin_trap(). */
+		if (FUNCTION(word) == 0x34 && RS(word) == RT(word))
+			insn->op = MIPS_OP_BREAK;
 		return;
 	case 0x21:		/* addu, or and daddu with zero are each a move */
 	case 0x25:

@@ -27,16 +27,22 @@
  * @distance: @pc less the address of the witness
  * @rule: the stepper's conclusion
  * @after_call: the instruction before @pc is a call
+ * @fixed: instead of those, a conclusion about text that is never replaced
  *
- * Nothing invalidates a hint. It holds only while both words read the same.
+ * Nothing invalidates a hint. In other text it holds only while both words read the same.
  */
 struct stack_hint {
 	unsigned long pc;
-	u32 code;
-	u32 witness;
-	s16 distance;
-	u8 rule;
-	bool after_call;
+	union {
+		struct {
+			u32 code;
+			u32 witness;
+			s16 distance;
+			u8 rule;
+			bool after_call;
+		};
+		u32 fixed[3];
+	};
 };
 
 /**

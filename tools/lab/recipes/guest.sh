@@ -3,5 +3,5 @@
 # The lab's own programs in the guest.
 
 install -D /src/tools/lab/guest/init /out/init
-mkdir /out/bin
+install -D /src/tools/lab/guest/addr2line /out/bin/addr2line
 "$CC" -O2 -Wall -Wextra -Werror -static -s -o /out/bin/lab-port /src/tools/lab/guest/lab-port.c

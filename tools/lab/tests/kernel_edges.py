@@ -11,7 +11,9 @@ ANYWHERE = "anywhere"
 SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g sh -c "
           "'for i in 1 2 3 4 5 6; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
-ENTRY_CODE = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.")
+# No call leads to these: an exception does, or a return into the graph tracer.
+NOT_CALLED = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.|"
+                        r"(ftrace_)?return_to_handler")
 
 
 def _arm_transfers(text):
@@ -35,6 +37,13 @@ def _mips_transfers(text):
             yield here, {"jal": here + 8, "bal": here + 8, "balc": here + 4}.get(op), int(target, 16)
         elif op in ("jr", "jrc") and target != "ra":
             yield here, None, None
+    # These run on into the next, or do so once the graph tracer has patched them.
+    starts = {name: int(address, 16) for address, name in re.findall(r"^(\w+) <(.*)>:", text, re.M)}
+    for before, after in (("memcpy", "__raw_copy_from_user"), ("memset", "__bzero"),
+                          ("ftrace_caller", "ftrace_call"), ("ftrace_call", "ftrace_graph_call"),
+                          ("ftrace_call", "ftrace_stub"), ("ftrace_call", "ftrace_graph_caller")):
+        if before in starts and after in starts:
+            yield starts[before], None, starts[after]
 
 
 def _read(arch, vmlinux):
@@ -72,8 +81,7 @@ def judge(arch, kernel, samples):
     for sample in samples.split("\n\n"):
         chain = [ip for word in sample.split() if (ip := int(word, 16)) >= text_start]
         for callee, caller in zip(chain, chain[1:]):
-            # After an exception comes the interrupted instruction, which called nothing.
-            if caller in calls and not ENTRY_CODE.fullmatch(function(callee)):
+            if caller in calls and not NOT_CALLED.fullmatch(function(callee)):
                 edges += 1
                 if not _tail_calls_reach(jumps, calls[caller], function(callee)):
                     wrong.append(f"{callee:x} in {function(callee)} <- {function(caller)}")

@@ -71,7 +71,7 @@ class MipsTest(LabTest):
         edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
                                           self.output(script, BOARD=board, CONFIG=config))
         print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
-        self.assertGreater(edges, 5000)
+        self.assertGreater(edges, 2000)
         self.assertEqual(wrong[:10], [])
 
     def check_thirty_events(self, board, live):

@@ -9,6 +9,8 @@ import unittest
 from lab import boards, kernel, root, userspace
 
 SP, FP = "r29", "r30"
+# Assembly whose CFI leaves its frame out.
+FALSE_CFI = "ftrace_caller|ftrace_graph_caller"
 
 
 def shell(script):
@@ -53,9 +55,8 @@ def judge(board, config):
                     f"{root.inside(userspace.steppers())}/mips_probe text 0x{start} {code} "
                     + ("big" if "big endian" in header else "little"))
     addresses, rows = read_cfi(vmlinux)
-    assembly = set(re.findall(r"^(\w+) ", shell(f"{arch.triplet}-nm {vmlinux} | grep -E "
-                                                "' (handle_|except_|tlb_do_page_fault)'"), re.M))
-    assembly = {int(address, 16) for address in assembly}
+    symbols = re.findall(rf"^(\w+) . (?:{FALSE_CFI})$", shell(f"{arch.triplet}-nm {vmlinux}"), re.M)
+    assembly = {int(address, 16) for address in symbols}
 
     counts, wrong = collections.Counter(), []
     for line in answers.splitlines():
@@ -66,6 +67,10 @@ def judge(board, config):
             continue
         verdict = {True: "exact", False: "wrong", None: "unjudged"}[agrees(rule, row)] \
             if rule else "short"
+        # After an epilogue, GCC's CFI can restore the frame one instruction late.
+        if (verdict == "wrong" and rule[2] == "*sp" and row[0] == f"{SP}+0" and
+                addresses[at + 1] <= int(address, 16) + 8):
+            verdict = "unjudged"
         counts[where, verdict] += 1
         if verdict == "wrong":
             wrong.append(f"{line}: CFI has {row}")

@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 			mcount |= before[back].reg == MIPS_GPR_AT && before[back].base == MIPS_GPR_RA;
 		}
 
-		/* Nops are padding, and CFI can run ahead of a delay slot that changes the frame. */
+		/* Nops are padding. CFI can run ahead of a delay slot that changes the frame. */
 		if (text[i] && !(insn.slot && slot.reg >= MIPS_GPR_SP))
 			print_rule(pc, true);
 		i += !!insn.slot;

@@ -21,6 +21,7 @@
 #define BBIT0(words)		IMM(0x32, 4, 0, (words) - 1)
 #define B(words)		IMM(0x04, 0, 0, (words) - 1)
 #define BREAK			0x0000000d
+#define TRAP			0x00000034
 #define PROBE			0x0203000d
 
 static u32 text[512], probed;
@@ -82,6 +83,14 @@ TEST(next_function_is_not_taken_for_the_end_of_this_one)
 	     ADD_SP(-64), SW(31, 60), JAL, NOP, LW(31, 60), JR(31), ADD_SP(64));
 	EXPECT_STREQ(CALL(4), "sp+24 *sp+20");
 	EXPECT_STREQ(SAMPLE(1), "sp+24 ra+0");
+}
+
+TEST(unreachable_code_is_not_followed_into_the_next_function)
+{
+	CODE(LW(31, 20), JR(31), ADD_SP(24), BNEZ(-3), NOP, ADD_SP(-64), JR(31), ADD_SP(64));
+	EXPECT_STREQ(SAMPLE(3), "sp+24 *sp+20");
+	CODE(NOP, TRAP, JR(31), NOP);
+	EXPECT_STREQ(SAMPLE(0), "none");
 }
 
 TEST(last_function_is_not_taken_for_the_start_of_this_one)
