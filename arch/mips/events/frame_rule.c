@@ -6,6 +6,8 @@
  *
  * Where no return can be reached, look back from a call to the prologue.
  */
+#include <linux/minmax.h>
+
 #include "frame_rule.h"
 
 #define LONGEST_SEARCH	1024
@@ -31,6 +33,7 @@ struct search {
 	unsigned int code;
 	int floor;
 	unsigned int open;
+	bool all_made_frames;
 	struct trail trails[OPEN_TRAILS];
 	struct trail after_call;
 	u32 marks[MARKS / 32];
@@ -250,14 +253,33 @@ static enum outcome transfer(struct search *search, struct trail *trail,
 	}
 }
 
+/*
+ * Code that the compiler knows to be unreachable can lead into any function. So
+ * a trail goes on beyond a prologue only when there is no other.
+ */
+static void prefer_same_frame(struct search *search, struct trail *trail)
+{
+	for (unsigned int i = search->open; i--;) {
+		if (!search->trails[i].made_frame) {
+			swap(*trail, search->trails[i]);
+			return;
+		}
+	}
+	search->all_made_frames = true;
+}
+
 static bool follow(struct search *search, struct trail *trail, struct mips_rule *rule)
 {
 	enum outcome outcome = GO_ON;
 
 	while (outcome == GO_ON) {
-		u32 *marks = marks_of(search, trail->pc);
 		struct mips_insn insn;
+		u32 *marks;
 
+		if (unlikely(trail->made_frame) && !search->all_made_frames)
+			prefer_same_frame(search, trail);
+
+		marks = marks_of(search, trail->pc);
 		if ((*marks & mark_of(trail->pc)) || search->walk->budget < search->floor ||
 		    !fetch(search->walk, search->code, trail->pc, &insn))
 			return false;
@@ -321,6 +343,14 @@ static bool undo_prologue(struct search *search, struct trail *trail, struct mip
 	return conclude(trail, trail->regs[RA], rule);
 }
 
+/* Code that can reach a call with no prologue has its frame, so this one is another function's. */
+static bool has_strayed(const struct search *search, const struct trail *trail,
+			const struct mips_rule *rule)
+{
+	return trail->made_frame && !rule->from_exception && rule->pc.origin == MIPS_FROM_RA &&
+	       search->after_call.pc && !search->after_call.made_frame;
+}
+
 /* Find the rule for the walk's frame. */
 bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule *rule)
 {
@@ -330,7 +360,6 @@ bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule
 		.floor = walk->budget - LONGEST_SEARCH,
 	};
 	struct trail trail = { .pc = walk->pc };
-	bool found = false;
 
 	if (walk->pc & 3)
 		return false;
@@ -342,24 +371,13 @@ bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule
 		search.after_call = trail;
 	}
 
-	/*
-	 * Code that the compiler knows to be unreachable can run on into the next
-	 * function, so an answer from beyond a prologue holds only if there is no other.
-	 */
-	for (;; trail = search.trails[--search.open]) {
-		struct mips_rule answer;
-
-		if (!(found && trail.made_frame) && follow(&search, &trail, &answer)) {
-			if (!found || !trail.made_frame)
-				*rule = answer;
-			if (!trail.made_frame)
-				return true;
-			found = true;
-		}
+	while (!follow(&search, &trail, rule) || has_strayed(&search, &trail, rule)) {
 		if (!search.open)
-			break;
+			return search.after_call.pc &&
+			       undo_prologue(&search, &search.after_call, rule);
+		trail = search.trails[--search.open];
 	}
-	return found || (search.after_call.pc && undo_prologue(&search, &search.after_call, rule));
+	return true;
 }
 
 bool mips_follows_call(struct stack_walk *walk, unsigned int code)

@@ -8,7 +8,7 @@ mips=/src/arch/mips/events
 
 # host.h stands in for every kernel header but the walker's own.
 mkdir -p linux/perf asm
-touch linux/{bitops,container_of,perf_event,types}.h asm/stack_walk.h
+touch linux/{bitops,container_of,minmax,perf_event,types}.h asm/stack_walk.h
 cp /src/include/linux/perf/stack_walk.h linux/perf
 
 build() {

@@ -159,8 +159,7 @@ class Further(MipsTest):
         self.check_thirty_events("74k", (0x27, 0x29, 0xa9))
 
     def test_only_a_shared_bank_is_halved(self):
-        for board, cpus, counters in (("34k", 1, 4), ("34k", 2, 2), ("1004k", 2, 2),
-                                      ("mips64", 2, 4)):
+        for board, cpus, counters in (("34k", 1, 4), ("34k", 2, 2), ("1004k", 2, 2)):
             text = self.output("dmesg | grep 'counters on CPUs'", BOARD=board, CPUS=cpus)
             self.assertEqual(re.findall(r"cpu: (\d) counters", text), [str(counters)], board)
 

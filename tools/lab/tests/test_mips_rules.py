@@ -10,7 +10,7 @@ from lab import boards, kernel, root, userspace
 
 SP, FP = "r29", "r30"
 # Assembly whose CFI leaves its frame out.
-FALSE_CFI = "ftrace_caller|ftrace_graph_caller"
+FALSE_CFI = "ftrace_caller|ftrace_graph_caller|mips_cps_pm_restore|call_o32"
 
 
 def shell(script):

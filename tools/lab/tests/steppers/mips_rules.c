@@ -89,6 +89,9 @@ TEST(unreachable_code_is_not_followed_into_the_next_function)
 {
 	CODE(LW(31, 20), JR(31), ADD_SP(24), BNEZ(-3), NOP, ADD_SP(-64), JR(31), ADD_SP(64));
 	EXPECT_STREQ(SAMPLE(3), "sp+24 *sp+20");
+	CODE(ADD_SP(-24), SW(31, 20), BNEZ(5), NOP, JAL, NOP, BREAK,
+	     ADD_SP(-64), JR(31), ADD_SP(64));
+	EXPECT_STREQ(SAMPLE(2), "sp+24 *sp+20");
 	CODE(NOP, TRAP, JR(31), NOP);
 	EXPECT_STREQ(SAMPLE(0), "none");
 }
