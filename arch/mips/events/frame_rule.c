@@ -137,7 +137,11 @@ static bool calls_mcount(struct search *search, unsigned long pc)
 /* The return address has come from a part of the stack that has since been given up. */
 static bool frame_is_undone(const struct trail *trail, struct mips_value pc)
 {
-	struct mips_value sp = trail->regs[SP];
+	struct mips_value sp = trail->regs[SP], saved = trail->saved[RA];
+
+	if (pc.origin == MIPS_FROM_RA)
+		return sp.origin == MIPS_FROM_SP &&
+		       (sp.offset > 0 || (saved.origin == sp.origin && sp.offset > saved.offset));
 
 	return ((pc.origin == MIPS_SLOT_AT_SP && sp.origin == MIPS_FROM_SP) ||
 		(pc.origin == MIPS_SLOT_AT_FP && sp.origin == MIPS_FROM_FP)) &&
@@ -237,7 +241,8 @@ static enum outcome transfer(struct search *search, struct trail *trail,
 		trail->pc = next;
 		return GO_ON;
 	case MIPS_OP_JUMP:
-		if (frame_is_undone(trail, trail->regs[RA]) && conclude(trail, trail->regs[RA], rule))
+		if (frame_is_undone(trail, trail->regs[RA]) &&
+		    conclude(trail, trail->regs[RA], rule))
 			return FOUND;
 		fallthrough;
 	case MIPS_OP_BRANCH_ALWAYS:
@@ -318,7 +323,8 @@ static bool undo_prologue(struct search *search, struct trail *trail, struct mip
 			if (insn.target >= gap)
 				gap = 0;
 		}
-		if (!gap && ends_block(&insn) && (insn.op != MIPS_OP_BRANCH_ALWAYS || insn.target < pc))
+		if (!gap && ends_block(&insn) &&
+		    (insn.op != MIPS_OP_BRANCH_ALWAYS || insn.target < pc))
 			gap = pc + (insn.slot ? 8 : 4);
 
 		if (insn.op == MIPS_OP_STORE) {
@@ -343,14 +349,6 @@ static bool undo_prologue(struct search *search, struct trail *trail, struct mip
 	return conclude(trail, trail->regs[RA], rule);
 }
 
-/* Code that can reach a call with no prologue has its frame, so this one is another function's. */
-static bool has_strayed(const struct search *search, const struct trail *trail,
-			const struct mips_rule *rule)
-{
-	return trail->made_frame && !rule->from_exception && rule->pc.origin == MIPS_FROM_RA &&
-	       search->after_call.pc && !search->after_call.made_frame;
-}
-
 /* Find the rule for the walk's frame. */
 bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule *rule)
 {
@@ -360,6 +358,7 @@ bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule
 		.floor = walk->budget - LONGEST_SEARCH,
 	};
 	struct trail trail = { .pc = walk->pc };
+	bool lost_one = false;
 
 	if (walk->pc & 3)
 		return false;
@@ -371,13 +370,19 @@ bool mips_find_rule(struct stack_walk *walk, unsigned int code, struct mips_rule
 		search.after_call = trail;
 	}
 
-	while (!follow(&search, &trail, rule) || has_strayed(&search, &trail, rule)) {
+	/* Once a trail has been lost, a whole frame that another finds may not be this one. */
+	for (;; trail = search.trails[--search.open]) {
+		if (!follow(&search, &trail, rule))
+			lost_one |= !trail.made_frame;
+		else if (!lost_one || !trail.made_frame || rule->from_exception ||
+			 rule->pc.origin != MIPS_FROM_RA)
+			return true;
+
 		if (!search.open)
-			return search.after_call.pc &&
-			       undo_prologue(&search, &search.after_call, rule);
-		trail = search.trails[--search.open];
+			break;
 	}
-	return true;
+	return search.after_call.pc && !(lost_one && search.after_call.made_frame) &&
+	       undo_prologue(&search, &search.after_call, rule);
 }
 
 bool mips_follows_call(struct stack_walk *walk, unsigned int code)

@@ -67,7 +67,8 @@ static void decode_coprocessor(u32 word, unsigned int code, struct mips_insn *in
 	else if (system && RS(word) == 8)	/* mftr */
 		insn->reg = RD(word);
 	else if (RS(word) == 8)
-		transfer(insn, MIPS_OP_BRANCH, RT(word) & 2 ? MIPS_SLOT_IF_TAKEN : MIPS_SLOT_ALWAYS);
+		transfer(insn, MIPS_OP_BRANCH,
+			 RT(word) & 2 ? MIPS_SLOT_IF_TAKEN : MIPS_SLOT_ALWAYS);
 	else if (!system && (code & MIPS_CODE_R6) && (RS(word) == 9 || RS(word) == 13))
 		transfer(insn, MIPS_OP_BRANCH, MIPS_SLOT_ALWAYS);
 }
@@ -191,12 +192,12 @@ void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn
 		break;
 	case 0x23:		/* lw, ld */
 	case 0x37:
-		insn->op = wide == (major == 0x37) ? MIPS_OP_LOAD : MIPS_OP_OTHER;
+		insn->op = major == (wide ? 0x37 : 0x23) ? MIPS_OP_LOAD : MIPS_OP_OTHER;
 		insn->reg = RT(word);
 		break;
 	case 0x2b:		/* sw, sd */
 	case 0x3f:
-		if (wide == (major == 0x3f)) {
+		if (major == (wide ? 0x3f : 0x2b)) {
 			insn->op = MIPS_OP_STORE;
 			insn->reg = RT(word);
 		}

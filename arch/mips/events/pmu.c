@@ -32,29 +32,62 @@ static int (*next_perf_irq)(void) __ro_after_init;
 static struct hwpmu mips_pmu;
 
 /* The number of a CP0 register is part of the instruction. */
-#define ACCESSORS(name, type, reg, suffix)				\
-static type read_##name(unsigned int n)					\
-{									\
-	if (n & 2)							\
-		return n & 1 ? read_c0_##reg##3##suffix() : read_c0_##reg##2##suffix(); \
-	return n & 1 ? read_c0_##reg##1##suffix() : read_c0_##reg##0##suffix(); \
-}									\
-									\
-static void write_##name(unsigned int n, type value)			\
-{									\
-	if (n == 0)							\
-		write_c0_##reg##0##suffix(value);			\
-	else if (n == 1)						\
-		write_c0_##reg##1##suffix(value);			\
-	else if (n == 2)						\
-		write_c0_##reg##2##suffix(value);			\
-	else								\
-		write_c0_##reg##3##suffix(value);			\
+static u32 read_control(unsigned int n)
+{
+	if (n & 2)
+		return n & 1 ? read_c0_perfctrl3() : read_c0_perfctrl2();
+	return n & 1 ? read_c0_perfctrl1() : read_c0_perfctrl0();
 }
 
-ACCESSORS(control, u32, perfctrl,)
-ACCESSORS(count, u32, perfcntr,)
-ACCESSORS(wide_count, u64, perfcntr, _64)
+static void write_control(unsigned int n, u32 value)
+{
+	if (n == 0)
+		write_c0_perfctrl0(value);
+	else if (n == 1)
+		write_c0_perfctrl1(value);
+	else if (n == 2)
+		write_c0_perfctrl2(value);
+	else
+		write_c0_perfctrl3(value);
+}
+
+static u32 read_count(unsigned int n)
+{
+	if (n & 2)
+		return n & 1 ? read_c0_perfcntr3() : read_c0_perfcntr2();
+	return n & 1 ? read_c0_perfcntr1() : read_c0_perfcntr0();
+}
+
+static void write_count(unsigned int n, u32 value)
+{
+	if (n == 0)
+		write_c0_perfcntr0(value);
+	else if (n == 1)
+		write_c0_perfcntr1(value);
+	else if (n == 2)
+		write_c0_perfcntr2(value);
+	else
+		write_c0_perfcntr3(value);
+}
+
+static u64 read_wide_count(unsigned int n)
+{
+	if (n & 2)
+		return n & 1 ? read_c0_perfcntr3_64() : read_c0_perfcntr2_64();
+	return n & 1 ? read_c0_perfcntr1_64() : read_c0_perfcntr0_64();
+}
+
+static void write_wide_count(unsigned int n, u64 value)
+{
+	if (n == 0)
+		write_c0_perfcntr0_64(value);
+	else if (n == 1)
+		write_c0_perfcntr1_64(value);
+	else if (n == 2)
+		write_c0_perfcntr2_64(value);
+	else
+		write_c0_perfcntr3_64(value);
+}
 
 static unsigned int physical(unsigned int counter)
 {
@@ -231,7 +264,8 @@ static int __init mips_pmu_init(void)
 	}
 
 	pmu->width = 32;
-	if (read_control(0) & MIPS_PERFCTRL_W && !kind->bmips_threads)
+	/* On a BMIPS that bit selects threads. */
+	if ((read_control(0) & MIPS_PERFCTRL_W) && !kind->bmips_threads)
 		pmu->width = kind->loongson_banks ? 48 : 64;
 	if (kind->loongson_banks)
 		mips_pmu_ops.select = mips_pmu_select;

@@ -53,10 +53,16 @@ def _checkpatch(files: list[str]) -> list[Result]:
     for base in BASES:
         with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as scratch:
             export.export(debian.linux(base) / "src", base, Path(scratch))
-            patches = [str(file.relative_to(scratch)) for file in Path(scratch).glob("*/*.patch")]
-            results.append(_tool(f"checkpatch on the series for {base}",
-                                 [*script, "--ignore", IGNORED_IN_PATCHES, *sorted(patches)],
-                                 read={"/series": Path(scratch)}, cwd="/series"))
+            patches = sorted(str(file.relative_to(scratch))
+                             for file in Path(scratch).glob("*/*.patch"))
+            # libdw's type names are not ours to choose.
+            for_libdw = [name for name in patches if "libdw" in name]
+            for what, names, ignored in (
+                    ("series", [name for name in patches if name not in for_libdw], ""),
+                    ("libdw patches", for_libdw, ",CAMELCASE")):
+                results.append(_tool(f"checkpatch on the {what} for {base}",
+                                     [*script, "--ignore", IGNORED_IN_PATCHES + ignored, *names],
+                                     read={"/series": Path(scratch)}, cwd="/series"))
     return results
 
 

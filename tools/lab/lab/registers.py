@@ -68,7 +68,7 @@ def programmed(target: Target) -> dict[Event, str]:
     started = _started(outcome.pmu_trace)
     if not started:
         raise LabError(f"{target} wrote to no counter")
-    return {event: (", ".join(sorted(started[period])) or "never runs") if answer == "ok" else answer
+    return {event: answer if answer != "ok" else ", ".join(sorted(started[period])) or "never runs"
             for event, period, answer in zip(events, periods, outcome.text.split(), strict=True)}
 
 

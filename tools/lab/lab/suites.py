@@ -129,7 +129,8 @@ def _further(base: str) -> Iterator[Suite]:
             (replace(a9, cpus=4, irq="shared"), "sampling.busy_cpus_get_equal_shares")):
         yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
     yield Suite(f"beside stock, LINUX={base}", partial(_unittest, "test_beside_stock", base))
-    yield Suite(f"more of perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Further", base))
+    yield Suite(f"more of perf on MIPS, LINUX={base}",
+                partial(_unittest, "test_mips.Further", base))
     yield Suite(f"MIPS defconfigs, LINUX={base}", partial(lint.compile_defconfigs, base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
 
@@ -163,12 +164,12 @@ def listed(everything: bool) -> Iterator[Suite]:
     if not everything:
         return
 
-    yield from _essential("mainline")
-    for base in BASES:
-        yield from _further(base)
+    yield from _further(BASES[0])
     yield from _mips_beside_stock()
     yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
     yield Suite("MIPS rules on more kernels", partial(_unittest, "test_mips_rules.Further"))
+    yield from _essential("mainline")
+    yield from _further("mainline")
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
     yield _on(debug, "user_chain_default kernel_chain registers "

@@ -55,7 +55,8 @@ def steppers() -> Path:
 def selftests(arch: Arch, base: str) -> Path:
     return recipe.build(f"selftests-{base}-{arch.name}", "selftests", debian.linux(base),
                         compiler=arch.compiler, env=arch.environment,
-                        changes=_series_under("tools/testing/", base), inputs=[root.version("clang")])
+                        changes=_series_under("tools/testing/", base),
+                        inputs=[root.version("clang")])
 
 
 def bench(arch: Arch) -> Path:

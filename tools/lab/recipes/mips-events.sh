@@ -17,7 +17,8 @@ part() {
 	part 'cores share the same event map' '^static int __hw_perf_event_init'
 	part '^#define IS_BOTH_COUNTERS_24K' '^static int __init'
 } >stock_tables.h
-part 'map_raw_event = mipsxx_pmu_map_raw_event' 'num_counters = counters' >stock_choice.h
+part 'map_raw_event = mipsxx_pmu_map_raw_event' 'num_counters = counters' |
+	sed '/pr_cont/,/;/d' >stock_choice.h
 
 # host.h stands in for every kernel header but these two.
 mkdir -p linux/perf asm

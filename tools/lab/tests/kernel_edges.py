@@ -34,7 +34,8 @@ def _mips_transfers(text):
     for address, op, target in re.findall(r"^(\w+):\t([bj][\w.]*)\t(?:\S*,)?(\w+)", text, re.M):
         here = int(address, 16)
         if len(target) >= 8:
-            yield here, {"jal": here + 8, "bal": here + 8, "balc": here + 4}.get(op), int(target, 16)
+            back = {"jal": here + 8, "bal": here + 8, "balc": here + 4}.get(op)
+            yield here, back, int(target, 16)
         elif op in ("jr", "jrc") and target != "ra":
             yield here, None, None
     # These run on into the next, or do so once the graph tracer has patched them.

@@ -49,7 +49,8 @@ class MipsTest(LabTest):
 
     def check_dwarf(self, board):
         found = chains(self.run_program(
-            board, NESTED, f"perf record -q -e cycles -c 200003 --call-graph dwarf /share/a; {CHAINS}"))
+            board, NESTED,
+            f"perf record -q -e cycles -c 200003 --call-graph dwarf /share/a; {CHAINS}"))
         in_leaf = [chain for chain in found if chain.startswith("leaf")]
         self.assertGreater(len(in_leaf), 100)
         self.assertEqual({" ".join(chain.split()[:4]) for chain in in_leaf},

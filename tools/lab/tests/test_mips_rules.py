@@ -41,8 +41,9 @@ def agrees(rule, row):
         # With a frame pointer either register will do, and the CFI names only one.
         return None if (base == "sp") != cfa.startswith(SP) else False
     # A register can be saved and still hold its value, and its CFI can come late.
+    claims = ((pc_origin, pc_offset, ra), (fp_origin, fp_offset, fp))
     return all(not origin.startswith("*") or saved in ("u", f"c{int(offset) - int(size)}")
-               for origin, offset, saved in ((pc_origin, pc_offset, ra), (fp_origin, fp_offset, fp)))
+               for origin, offset, saved in claims)
 
 
 def judge(board, config):

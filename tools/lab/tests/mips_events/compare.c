@@ -6,10 +6,9 @@
 #include "pmu_events.h"
 
 #define CONFIG_MIPS_MT_SMP
-#define ERR_PTR(error)		NULL
+#define ERR_PTR(...)		NULL
 #define current_cpu_type()	boot_cpu_data.type
 #define boot_cpu_type()		boot_cpu_data.type
-#define pr_cont(...)
 
 struct cpu {
 	const char *name;

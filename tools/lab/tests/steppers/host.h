@@ -19,7 +19,8 @@ typedef int32_t s32;
 #define unlikely(x)			(x)
 #define fallthrough			__attribute__((fallthrough))
 #define BIT(n)				(1U << (n))
-#define swap(a, b)			({ typeof(a) __old = (a); (a) = (b); (b) = __old; })
+#define swap(a, b)			({ __auto_type __a = &(a); __auto_type __b = &(b); \
+					   __auto_type __old = *__a; *__a = *__b; *__b = __old; })
 #define hweight16(x)			__builtin_popcount((u16)(x))
 #define container_of(p, type, member)	((type *)((char *)(p) - offsetof(type, member)))
 #define __mem_to_opcode_arm(x)		(x)

@@ -64,7 +64,8 @@ int main(int argc, char **argv)
 		mips_decode(text[i + 1], pc + 4, code, &slot);
 		for (int back = 0; back < 2; back++) {
 			mips_decode(text[i - 1 - back], 0, code, &before[back]);
-			mcount |= before[back].reg == MIPS_GPR_AT && before[back].base == MIPS_GPR_RA;
+			mcount |= before[back].reg == MIPS_GPR_AT &&
+				  before[back].base == MIPS_GPR_RA;
 		}
 
 		/* Nops are padding. CFI can run ahead of a delay slot that changes the frame. */

@@ -16,6 +16,7 @@
 #define SUB_SP			IMM(0, 29, 2, 29 << 11 | 0x23)
 #define JR(reg)			IMM(0, reg, 0, 0x08)
 #define JAL			IMM(0x03, 0, 0, 0)
+#define J(index)		(0x02 << 26 | ((BASE / 4 + (index)) & 0x3ffffff))
 #define BNEZ(words)		IMM(0x05, 4, 0, (words) - 1)
 #define BNEZL(words)		IMM(0x15, 4, 0, (words) - 1)
 #define BBIT0(words)		IMM(0x32, 4, 0, (words) - 1)
@@ -101,6 +102,13 @@ TEST(last_function_is_not_taken_for_the_start_of_this_one)
 	CODE(ADD_SP(-64), SW(31, 60), LW(31, 60), JR(31), ADD_SP(64),
 	     B(6), NOP, JAL, NOP, BREAK, NOP, ADD_SP(-24), SW(31, 20), B(-6), NOP);
 	EXPECT_STREQ(CALL(9), "none");
+}
+
+TEST(tail_call_ends_the_search)
+{
+	CODE(SW(31, 76), JAL, NOP, LW(31, 76), J(6), ADD_SP(80),
+	     ADD_SP(-32), SW(31, 28), JAL, NOP, LW(31, 28), JR(31), ADD_SP(32));
+	EXPECT_STREQ(SAMPLE(0), "sp+80 ra+0");
 }
 
 TEST(alloca)

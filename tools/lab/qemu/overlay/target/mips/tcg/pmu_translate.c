@@ -24,12 +24,13 @@ static enum mips_pmu_source memory_access(DisasContext *ctx)
 {
 	enum mips_pmu_source source = MIPS_PMU_NOTHING;
 	unsigned int major = ctx->opcode >> 26;
+	TCGOp *op;
 
 	/* SWL, SDL, SDR and SWR are done by helpers. */
 	if (!(ctx->hflags & MIPS_HFLAG_M16) && (major == 0x2a || (major >= 0x2c && major <= 0x2e)))
 		return MIPS_PMU_STORES;
 
-	for (TCGOp *op = ctx->base.insn_start; op; op = QTAILQ_NEXT(op, link)) {
+	for (op = ctx->base.insn_start; op; op = QTAILQ_NEXT(op, link)) {
 		if (op->opc == INDEX_op_qemu_st_i32 || op->opc == INDEX_op_qemu_st8_i32 ||
 		    op->opc == INDEX_op_qemu_st_i64)
 			return MIPS_PMU_STORES;

@@ -74,8 +74,15 @@ static const struct mips_pmu_model {
 };
 
 /* With the MT ASE, all vCPUs are the VPEs of one core, and each has one TC. */
-#define FOR_EACH_THREAD(cs, env) \
-	CPU_FOREACH(cs) if (cpu_env(cs) == (env) || ase_mt_available(env))
+static CPUState *first_thread(CPUMIPSState *env)
+{
+	return ase_mt_available(env) ? first_cpu : env_cpu(env);
+}
+
+static CPUState *next_thread(CPUState *thread)
+{
+	return ase_mt_available(cpu_env(thread)) ? CPU_NEXT(thread) : NULL;
+}
 
 static struct mips_pmu_counter *bank_of(CPUMIPSState *env)
 {
@@ -132,10 +139,9 @@ static void settle_thread(CPUState *thread)
 	CPUMIPSState *env = cpu_env(thread);
 	struct mips_pmu *pmu = &env->pmu;
 	uint64_t icount = vcpu_icount_get(thread);
-	CPUState *cs;
 
 	pmu->unsettled[MIPS_PMU_INSTRUCTIONS] = icount - pmu->settled_icount;
-	FOR_EACH_THREAD(cs, env) {
+	for (CPUState *cs = first_thread(env); cs; cs = next_thread(cs)) {
 		CPUMIPSState *owner = cpu_env(cs);
 
 		for (unsigned int n = 0; has_bank(owner) && n < pmu->model->counters; n++) {
@@ -154,9 +160,7 @@ static void settle_thread(CPUState *thread)
 
 static void settle(CPUMIPSState *env)
 {
-	CPUState *cs;
-
-	FOR_EACH_THREAD(cs, env)
+	for (CPUState *cs = first_thread(env); cs; cs = next_thread(cs))
 		settle_thread(cs);
 }
 
@@ -202,16 +206,15 @@ static void watch(CPUMIPSState *owner, unsigned int n)
 	uint64_t left = top_bit(owner) - (counter->count & (top_bit(owner) - 1));
 	enum mips_pmu_source source = source_of(owner, n);
 	unsigned int threads = 0;
-	CPUState *cs;
 
 	if (!(counter->control & R_PERFCTL_IE_MASK) || source == MIPS_PMU_NOTHING ||
 	    source >= MIPS_PMU_FETCH_TLB_MISSES)
 		return;
 
 	left = MIN(MAX(left, source == MIPS_PMU_INSTRUCTIONS ? 1 : SKID), UINT32_MAX);
-	FOR_EACH_THREAD(cs, owner)
+	for (CPUState *cs = first_thread(owner); cs; cs = next_thread(cs))
 		threads += counts_now(counter->control, cs);
-	FOR_EACH_THREAD(cs, owner) {
+	for (CPUState *cs = first_thread(owner); cs; cs = next_thread(cs)) {
 		if (counts_now(counter->control, cs))
 			vcpu_icount_set_alarm(cs, DIV_ROUND_UP(left, threads), on_alarm);
 	}
@@ -219,13 +222,11 @@ static void watch(CPUMIPSState *owner, unsigned int n)
 
 void mips_pmu_update(CPUMIPSState *env)
 {
-	CPUState *cs;
-
 	if (!env->pmu.model)
 		return;
 
 	settle(env);
-	FOR_EACH_THREAD(cs, env) {
+	for (CPUState *cs = first_thread(env); cs; cs = next_thread(cs)) {
 		update_cause(cs);
 		for (unsigned int n = 0; n < env->pmu.model->counters; n++)
 			watch(cpu_env(cs), n);
