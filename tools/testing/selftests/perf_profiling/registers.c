@@ -7,8 +7,8 @@
 #define NR_REGISTERS	16
 #define SP_INDEX	13
 #define PC_INDEX	15
-#define KEPT_INDEX	5
-#define KEPT_NAME	"r5"
+#define KEPT_INDEX	8
+#define KEPT_NAME	"r8"
 #elif defined(__mips__)
 #define NR_REGISTERS	32
 #define SP_INDEX	29
