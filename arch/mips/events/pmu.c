@@ -253,15 +253,10 @@ static int __init mips_pmu_init(void)
 	}
 
 	counters = kind->counters ?: count_counters();
-	bank_is_shared = threads_share_counters();
-	if (bank_is_shared) {
-		/* Each of the two threads needs an even and an odd counter. */
-		if (counters != MAX_COUNTERS) {
-			pr_err("perf: two threads cannot share %u counters\n", counters);
-			return -ENODEV;
-		}
+	/* A shared bank has an even and an odd counter for each of its two threads. */
+	bank_is_shared = counters == MAX_COUNTERS && threads_share_counters();
+	if (bank_is_shared)
 		counters /= 2;
-	}
 
 	pmu->width = 32;
 	/* On a BMIPS that bit selects threads. */

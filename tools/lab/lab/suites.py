@@ -17,7 +17,8 @@ from .tap import Result
 
 PMU_TESTS = "counting sampling"
 ALL_TESTS = f"user_chain_* kernel_chain registers {PMU_TESTS}"
-MIPS_BOARDS = ("24k", "34k", "74k", "1004k", "mips64")
+# With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
+MIPS_BOARDS = {"24k": 1, "34k": 2, "74k": 1, "1004k": 1, "mips64": 1}
 KNOWN_LOOP = "counting.known_loop_on_each_cpu counting.known_loop_while_another_cpu_spins"
 
 
@@ -40,6 +41,8 @@ def _selftests(target: Target, programs: str) -> list[Result]:
     parts = re.split(r"^== (.*)\n", outcome.text, flags=re.MULTILINE)[1:]
     results = [replace(result, name=f"{program}: {result.name}")
                for program, text in zip(parts[::2], parts[1::2]) for result in tap.parse(text)]
+    if "no PMU counts cycles" in outcome.text:
+        results.append(Result("every board has a PMU", "failed"))
     return results + _trouble(outcome)
 
 
@@ -137,8 +140,8 @@ def _further(base: str) -> Iterator[Suite]:
 
 def _mips_beside_stock() -> Iterator[Suite]:
     """On one base: the stock driver is the same on both, but for how it is throttled."""
-    for name in MIPS_BOARDS:
-        target = _board(name, BASES[0], cpus=boards.load(name).max_cpus, kernel="stock")
+    for name, cpus in MIPS_BOARDS.items():
+        target = _board(name, BASES[0], cpus=cpus, kernel="stock")
         yield _on(target, f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
                           "sampling.one_sample_for_each_period_of_cycles "
                           "sampling.one_sample_for_each_period_of_instructions")
@@ -150,6 +153,9 @@ def _mips_beside_stock() -> Iterator[Suite]:
         "sampling.overflows_at_one_time_give_a_sample_each "
         "registers.callee_saved_register_inside_a_system_call "
         "kernel_chain.software_event_reaches_the_system_call"))
+    k1004 = _board("1004k", BASES[0], cpus=2)
+    yield Suite(f"faults of stock, {k1004}",
+                partial(_stock_fault, k1004, "counting.known_loop_on_each_cpu"))
     yield Suite("MIPS beside stock", partial(_unittest, "test_mips.BesideStock"))
 
 

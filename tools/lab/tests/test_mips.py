@@ -167,9 +167,8 @@ class Further(MipsTest):
 
 class BesideStock(MipsTest):
     def test_registers_are_the_same(self):
-        for board in suites.MIPS_BOARDS:
-            text = self.succeeds(self.make("registers", BOARD=board,
-                                           CPUS=boards.load(board).max_cpus))
+        for board, cpus in suites.MIPS_BOARDS.items():
+            text = self.succeeds(self.make("registers", BOARD=board, CPUS=cpus))
             print(f"# {board}: {text.splitlines()[-1]}")
             self.assertNotIn("never runs", text)
             self.assertRegex(text, r"CPU0 instructions:u +0: 0x100038 from 0x\w+, 1: 0x100038")
