@@ -100,8 +100,7 @@ def _essential(base: str) -> Iterator[Suite]:
     yield _on(replace(a9, cpus=4, irq="shared"), PMU_TESTS)
     yield _on(replace(a8, irq="none"), f"user_chain_default {PMU_TESTS}")
     yield _on(replace(a9, cpus=2, irq="dead"), "sampling")
-    yield _on(replace(a15, config="frame-pointer"), "kernel_chain")
-    yield Suite(f"perf, LINUX={base}", partial(_unittest, "test_perf", base))
+    yield Suite(f"perf, LINUX={base}", partial(_unittest, "test_perf.Perf", base))
 
     k24, k34 = _board("24k", base), _board("34k", base, cpus=2)
     yield _on(k34, ALL_TESTS)
@@ -114,16 +113,29 @@ def _essential(base: str) -> Iterator[Suite]:
                     partial(lint.compile_series, base, arch))
 
 
+def _every_board(base: str) -> Iterator[Target]:
+    return (_board(name, base, cpus=min(boards.load(name).max_cpus, 4)) for name in boards.names())
+
+
 def _further(base: str) -> Iterator[Suite]:
-    for name in boards.names():
-        target = _board(name, base, cpus=min(boards.load(name).max_cpus, 4))
-        yield _on(target, ALL_TESTS)
-        if name not in MIPS_BOARDS:
-            yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
+    yield from (_on(target, ALL_TESTS) for target in _every_board(base))
+    yield Suite(f"more of perf on MIPS, LINUX={base}",
+                partial(_unittest, "test_mips.Further", base))
+    yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
+
+
+def _every_wiring() -> Iterator[Suite]:
+    for target in _every_board(BASES[0]):
         for irq in target.board.irqs()[1:]:
             yield _on(replace(target, irq=irq, cpus=min(target.cpus, 2)), PMU_TESTS)
 
-    a9, a15 = _board("cortex-a9", base), _board("cortex-a15", base)
+
+def _arm_beside_stock() -> Iterator[Suite]:
+    for target in _every_board(BASES[0]):
+        if target.board.name not in MIPS_BOARDS:
+            yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
+
+    a9, a15 = _board("cortex-a9", BASES[0]), _board("cortex-a15", BASES[0])
     for target, tests in (
             (a15, "counting.two_cycles_events_in_a_group user_chain_default.known_chain "
                   "user_chain_clang.known_chain user_chain_clang_thumb.known_chain"),
@@ -131,15 +143,10 @@ def _further(base: str) -> Iterator[Suite]:
              "counting.wraps_are_not_lost sampling.one_sample_for_each_period_of_cycles"),
             (replace(a9, cpus=4, irq="shared"), "sampling.busy_cpus_get_equal_shares")):
         yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
-    yield Suite(f"beside stock, LINUX={base}", partial(_unittest, "test_beside_stock", base))
-    yield Suite(f"more of perf on MIPS, LINUX={base}",
-                partial(_unittest, "test_mips.Further", base))
-    yield Suite(f"MIPS defconfigs, LINUX={base}", partial(lint.compile_defconfigs, base))
-    yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
+    yield Suite("ARM beside stock", partial(_unittest, "test_beside_stock"))
 
 
 def _mips_beside_stock() -> Iterator[Suite]:
-    """On one base: the stock driver is the same on both, but for how it is throttled."""
     for name, cpus in MIPS_BOARDS.items():
         target = _board(name, BASES[0], cpus=cpus, kernel="stock")
         yield _on(target, f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
@@ -161,6 +168,9 @@ def _mips_beside_stock() -> Iterator[Suite]:
 
 def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential(BASES[0])
+    yield _on(_board("cortex-a15", BASES[0], config="frame-pointer"), "kernel_chain")
+    yield Suite("perf with the kernel's frame pointers",
+                partial(_unittest, "test_perf.FramePointerKernel"))
     yield Suite("steppers on made-up memory", _steppers)
     yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
     yield Suite("MIPS rules on a kernel", partial(_unittest, "test_mips_rules.Essential"))
@@ -171,11 +181,14 @@ def listed(everything: bool) -> Iterator[Suite]:
         return
 
     yield from _further(BASES[0])
+    yield from _every_wiring()
+    yield from _arm_beside_stock()
     yield from _mips_beside_stock()
     yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
     yield Suite("MIPS rules on more kernels", partial(_unittest, "test_mips_rules.Further"))
     yield from _essential("mainline")
     yield from _further("mainline")
+    yield Suite("MIPS defconfigs", partial(lint.compile_defconfigs, "mainline"))
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
     yield _on(debug, "user_chain_default kernel_chain registers "

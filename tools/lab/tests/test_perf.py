@@ -10,6 +10,15 @@ from support import BASE, BUSY, CHAINS, LabTest, counts
 PMU = "/sys/bus/event_source/devices/armv7*"
 
 
+def check_kernel_frames(test, config):
+    arch = boards.load("cortex-a15").arch
+    edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
+                                      test.output(kernel_edges.SCRIPT, CONFIG=config))
+    print(f"# {config}: {len(wrong)} wrong among {edges} calls")
+    test.assertGreater(edges, 5000)
+    test.assertEqual(wrong[:10], [])
+
+
 class Perf(LabTest):
     def test_make_run(self):
         text = self.succeeds(self.make("run", OUT=self.scratch))
@@ -30,13 +39,7 @@ class Perf(LabTest):
                              r".*sys_clock_nanosleep")
 
     def test_no_kernel_frame_is_wrong(self):
-        arch = boards.load("cortex-a15").arch
-        for config in ("default", "frame-pointer"):
-            edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
-                                              self.output(kernel_edges.SCRIPT, CONFIG=config))
-            print(f"# {config}: {len(wrong)} wrong among {edges} calls")
-            self.assertGreater(edges, 5000)
-            self.assertEqual(wrong[:10], [])
+        check_kernel_frames(self, "default")
 
     def test_uretprobe_is_seen_through(self):
         (self.scratch / "a.c").write_text("""
@@ -82,3 +85,8 @@ class Perf(LabTest):
             self.assertIn(message, text)
             cycles, instructions = counts(text)
             self.assertTrue(low <= instructions / cycles <= high, text)
+
+
+class FramePointerKernel(LabTest):
+    def test_no_kernel_frame_is_wrong(self):
+        check_kernel_frames(self, "frame-pointer")

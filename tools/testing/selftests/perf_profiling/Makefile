@@ -24,7 +24,7 @@ LAYOUTS += unoptimised
 ifeq ($(LLVM),)
 LAYOUT_apcs := $(KEEP_FP) -marm -mapcs-frame
 # These epilogues load fp and lr apart, and a sample between the two gets no caller.
-LAYOUT_strd := $(KEEP_FP) -marm -mcpu=cortex-a15 -DSHORT_PERCENT=5
+LAYOUT_strd := $(KEEP_FP) -marm -march=armv7-a -mtune=cortex-a15 -DSHORT_PERCENT=5
 # GCC's Thumb frame pointer leads nowhere, so those chains must be short.
 LAYOUT_gcc_thumb := -fno-omit-frame-pointer -mthumb -mcpu=cortex-a9
 LAYOUTS += apcs strd gcc_thumb
