@@ -60,7 +60,7 @@ def _stock_fault(target: Target, tests: str) -> list[Result]:
 
 
 def _kunit(target: Target) -> list[Result]:
-    outcome = guest.run(replace(target, append="kunit.enable=1 log_buf_len=1M"),
+    outcome = guest.run(replace(target, append="kunit.enable=1 kunit.autorun=1 log_buf_len=1M"),
                         guest.Job(b"dmesg"))
     log = re.sub(r"^\[.*?\] ", "", outcome.text, flags=re.MULTILINE)
     return tap.parse(log, indent=" " * 4) + _trouble(outcome)
