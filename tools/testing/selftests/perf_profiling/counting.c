@@ -74,10 +74,17 @@ TEST_F(counting, known_loop_while_another_cpu_spins)
 /* Over two rounds of a 32-bit counter. A short run gives the cycles for each instruction. */
 TEST_F_TIMEOUT(counting, wraps_are_not_lost, 200)
 {
+	struct perf_event_attr attr = CYCLES;
 	const __u64 times = 90;
-	int cycles = join(CYCLES, -1);
-	__u64 unit = count_loop(cycles, LOOP), count = count_loop(cycles, times * LOOP);
+	__u64 unit, count;
+	int cycles;
 
+	/* On the CPU, as a task's event would be read at each context switch. */
+	ASSERT_TRUE(run_on_cpu(0));
+	cycles = open_on(&attr, -1, 0, -1);
+	ASSERT_GE(cycles, 0);
+	unit = count_loop(cycles, LOOP);
+	count = count_loop(cycles, times * LOOP);
 	TH_LOG("%llu cycles for %llu instructions", count, times * LOOP);
 	EXPECT_NEAR(count, times * unit, 10);
 }
