@@ -40,7 +40,8 @@ def init(arch: Arch) -> Path:
 
 def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
     """By default as make run profiles it. compiler is a command with its options."""
-    compiler = compiler or f"{arch.compiler} {arch.frame_pointer_cflags}"
+    # For MIPS Release 6 the linker keeps local labels, which perf would take for functions.
+    compiler = compiler or f"{arch.compiler} {arch.frame_pointer_cflags} -Wl,-X"
     return recipe.build("-".join(filter(None, ["lua", arch.name, name])), "lua",
                         debian.source("lua5.4"), compiler=compiler.split()[0],
                         env={"COMPILER": compiler})

@@ -8,6 +8,8 @@ from collections import defaultdict
 from lab import root
 
 ANYWHERE = "anywhere"
+# Release 6 leaves local labels in the symbol table.
+SYMBOL = r"^(\w+) <([^.].*)>:"
 SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g sh -c "
           "'for i in 1 2 3 4 5 6; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
@@ -39,7 +41,7 @@ def _mips_transfers(text):
         elif op in ("jr", "jrc") and target != "ra":
             yield here, None, None
     # These run on into the next, or do so once the graph tracer has patched them.
-    starts = {name: int(address, 16) for address, name in re.findall(r"^(\w+) <(.*)>:", text, re.M)}
+    starts = {name: int(address, 16) for address, name in re.findall(SYMBOL, text, re.M)}
     for before, after in (("memcpy", "__raw_copy_from_user"), ("memset", "__bzero"),
                           ("ftrace_caller", "ftrace_call"), ("ftrace_call", "ftrace_graph_call"),
                           ("ftrace_call", "ftrace_stub"), ("ftrace_call", "ftrace_graph_caller")):
@@ -51,7 +53,7 @@ def _read(arch, vmlinux):
     text = subprocess.run(root.command([f"{arch.triplet}-objdump", "-d", "--no-show-raw-insn",
                                         "-j", ".text", root.inside(vmlinux)]),
                           text=True, check=True, capture_output=True).stdout
-    starts = {int(address, 16): name for address, name in re.findall(r"^(\w+) <(.*)>:", text, re.M)}
+    starts = {int(address, 16): name for address, name in re.findall(SYMBOL, text, re.M)}
     order = sorted(starts)
 
     def function(address):

@@ -44,7 +44,7 @@ class MipsTest(LabTest):
     def run_program(self, board, source, script, **variables):
         (self.scratch / "a.c").write_text(source)
         self.succeeds(self.make("cross", BOARD=board, SHARE=self.scratch,
-                                CMD="$CC -O2 -g -static a.c -o a"))
+                                CMD="$CC -O2 -g -static -Wl,-X a.c -o a"))
         return self.output(script, BOARD=board, SHARE=self.scratch, **variables)
 
     def check_dwarf(self, board):
