@@ -6,6 +6,10 @@
 configure_linux
 read -ra folders <<<"$FOLDERS"
 read -ra ours <<<"$OURS"
+# An object left by a later patch would pass for one that this configuration builds.
+for file in "${ours[@]}"; do
+	rm -f "${file%.c}.o"
+done
 make_linux "${folders[@]}"
 
 objects=()

@@ -68,8 +68,12 @@ int main(int argc, char **argv)
 				  before[back].base == MIPS_GPR_RA;
 		}
 
-		/* Nops are padding. CFI can run ahead of a delay slot that changes the frame. */
-		if (text[i] && !(insn.slot && slot.reg >= MIPS_GPR_SP))
+		/*
+		 * Nops are padding. CFI can run ahead of a delay slot that changes the
+		 * frame, and can claim a frame at a bare return after an asm goto.
+		 */
+		if (text[i] && !(insn.slot && slot.reg >= MIPS_GPR_SP) &&
+		    !(insn.op == MIPS_OP_JUMP_REGISTER && insn.base == MIPS_GPR_RA && !text[i + 1]))
 			print_rule(pc, true);
 		i += !!insn.slot;
 		if (insn.op == MIPS_OP_CALL && !mcount)
