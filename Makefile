@@ -9,7 +9,7 @@ LAB := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(TOP)/tools/lab:$(TOP)/tools/serie
 unexport CMD
 export LAB_CMD := $(value CMD)
 
-LAB_COMMANDS := run check check-all guest shell cross bench registers edit refresh series
+LAB_COMMANDS := run check check-all guest shell cross bench accuracy registers edit refresh series
 
 .PHONY: help apply $(LAB_COMMANDS)
 .NOTPARALLEL:

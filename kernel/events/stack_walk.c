@@ -6,40 +6,86 @@
 #include <linux/percpu.h>
 #include <linux/perf/stack_walk.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 
 #include <asm/sections.h>
 
-struct stack_hint_table {
-	bool in_use;
-	struct stack_hint hints[STACK_HINTS];
+#include "internal.h"
+
+struct stack_walk_memory {
+	struct rcu_head rcu;
+	u64 content[];
 };
 
-static DEFINE_PER_CPU(struct stack_hint_table, stack_hint_table);
+/* The hints come first. */
+static size_t memory_size __ro_after_init = STACK_HINTS * sizeof(struct stack_hint);
+static DEFINE_PER_CPU(struct stack_walk_memory __rcu *, stack_walk_memory);
+static DEFINE_PER_CPU(unsigned int, stack_walk_nesting);
+
+/* Returns the offset of the part. */
+size_t __init stack_walk_reserve(size_t bytes)
+{
+	const size_t offset = memory_size;
+
+	memory_size += ALIGN(bytes, sizeof(u64));
+	return offset;
+}
+
+/* This and the next are called under callchain_mutex. */
+void stack_walk_free_memory(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct stack_walk_memory *memory =
+			rcu_replace_pointer(per_cpu(stack_walk_memory, cpu), NULL, true);
+
+		if (memory)
+			kvfree_rcu(memory, rcu);
+	}
+}
+
+int stack_walk_alloc_memory(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct stack_walk_memory *memory =
+			kvzalloc_node(sizeof(*memory) + memory_size, GFP_KERNEL, cpu_to_node(cpu));
+
+		if (!memory) {
+			stack_walk_free_memory();
+			return -ENOMEM;
+		}
+		rcu_assign_pointer(per_cpu(stack_walk_memory, cpu), memory);
+	}
+	return 0;
+}
 
 void stack_walk_begin_kernel(struct stack_walk *walk)
 {
-	struct stack_hint_table *table;
+	struct stack_walk_memory *memory;
 
 	preempt_disable_notrace();
 	pagefault_disable();
 	walk->budget = STACK_WALK_BUDGET;
 
-	/* A walk that interrupts this one between the test and the set ends before it. */
-	table = this_cpu_ptr(&stack_hint_table);
-	if (!READ_ONCE(table->in_use)) {
-		WRITE_ONCE(table->in_use, true);
-		barrier();
-		walk->hints = table->hints;
-	}
+	/* A walk that interrupts this one between the read and the write ends before it. */
+	walk->nesting = __this_cpu_read(stack_walk_nesting);
+	__this_cpu_write(stack_walk_nesting, walk->nesting + 1);
+	barrier();
+
+	memory = rcu_dereference_sched(*this_cpu_ptr(&stack_walk_memory));
+	walk->memory = memory ? memory->content : NULL;
+	walk->hints = walk->nesting ? NULL : walk->memory;
 }
 
 void stack_walk_end_kernel(struct stack_walk *walk)
 {
 	barrier();
-	if (walk->hints)
-		__this_cpu_write(stack_hint_table.in_use, false);
+	__this_cpu_write(stack_walk_nesting, walk->nesting);
 
 	pagefault_enable();
 	preempt_enable_notrace();
@@ -126,6 +172,11 @@ unsigned long stack_walk_untrace_kernel(struct stack_walk *walk, unsigned long g
 
 	walk->pc = ftrace_graph_ret_addr(current, &walk->graph_index, pc,
 					 (unsigned long *)graph_key);
+
+	/* An entry that the tracer is still writing can have the key of an older one. */
+	if (walk->pc != pc && walk->pc == walk->being_traced)
+		walk->pc = ftrace_graph_ret_addr(current, &walk->graph_index, pc,
+						 (unsigned long *)graph_key);
 	if (is_kretprobe_trampoline(walk->pc)) {
 		struct llist_node *node = walk->probe;
 

@@ -50,7 +50,7 @@ static bool step_record(struct stack_walk *walk, enum arm_record record)
 }
 
 static __always_inline bool step_known(const struct stack_hint *hints, unsigned long limit,
-				       const struct stack_frame *frame, struct stack_frame *caller)
+				       const struct known_frame *frame, struct known_frame *caller)
 {
 	unsigned long return_slot, link_slot, pc;
 	const struct stack_hint *hint;
@@ -204,16 +204,10 @@ static bool step(struct stack_walk *walk)
 /* Whether a return address with no call seen before it lies in unreadable text. */
 static bool may_follow_call(struct stack_walk *walk)
 {
-	unsigned long pc = walk->pc;
 	u32 code;
 
-	if (arm_read_code(walk, pc - 2, &code))
-		return false;
-
-	if (pc > walk->text_start && pc <= walk->text_end + 1)
-		return true;
-
-	return user_of(walk)->proven && pc > walk->mmap_start && pc < walk->limit;
+	return !arm_read_code(walk, walk->pc - 2, &code) &&
+	       stack_walk_may_be_text(walk, user_of(walk)->proven);
 }
 
 static bool accept(struct stack_walk *walk)

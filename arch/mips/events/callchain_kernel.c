@@ -3,18 +3,15 @@
 #include <linux/container_of.h>
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
-#include <linux/perf_event.h>
+#include <linux/perf/frame_rule.h>
 #include <linux/sched/task_stack.h>
 
 #include <asm/irq.h>
-#include <asm/sections.h>
 #include <asm/stacktrace.h>
 
-#include "frame_rule.h"
+#include "insn.h"
 
-#define KERNEL_CODE	((IS_ENABLED(CONFIG_64BIT) ? MIPS_CODE_64 : 0) |		\
-			 (IS_ENABLED(CONFIG_CPU_MIPSR6) ? MIPS_CODE_R6 : 0) |		\
-			 (IS_ENABLED(CONFIG_CPU_CAVIUM_OCTEON) ? MIPS_CODE_OCTEON : 0))
+#define KERNEL_CODE	(MIPS_CODE_CPU | (IS_ENABLED(CONFIG_64BIT) ? MIPS_CODE_64 : 0))
 
 /* The length of return_to_handler in mcount.S */
 #define GRAPH_EXIT_BYTES	36
@@ -30,13 +27,6 @@ static struct mips_kernel_walk *kernel_of(struct stack_walk *walk)
 	return container_of(walk, struct mips_kernel_walk, walk);
 }
 
-u32 mips_probed_word(unsigned long pc, u32 word)
-{
-	struct kprobe *probe = get_kprobe((void *)pc);
-
-	return probe ? *(u32 *)&probe->opcode : word;
-}
-
 static unsigned long this_irq_stack(void)
 {
 	return (unsigned long)irq_stack[raw_smp_processor_id()];
@@ -50,32 +40,9 @@ static bool on_stack(unsigned long addr, unsigned long size)
 		addr - this_irq_stack() <= IRQ_STACK_SIZE - size);
 }
 
-static unsigned long read_stack(unsigned long addr)
+static unsigned long read_stack(const struct stack_walk *walk, unsigned long addr)
 {
 	return on_stack(addr, sizeof(long)) ? READ_ONCE_NOCHECK(*(unsigned long *)addr) : 0;
-}
-
-static unsigned long slot_of(const struct stack_walk *walk, struct mips_value value)
-{
-	return (value.origin == MIPS_SLOT_AT_SP ? walk->sp : walk->fp) + value.offset;
-}
-
-/* Zero stands for a value that is not known. */
-static unsigned long resolve(const struct stack_walk *walk, struct mips_value value)
-{
-	switch (value.origin) {
-	case MIPS_FROM_SP:
-		return walk->sp + value.offset;
-	case MIPS_FROM_FP:
-		return walk->fp + value.offset;
-	case MIPS_FROM_RA:
-		return walk->lr;
-	case MIPS_SLOT_AT_SP:
-	case MIPS_SLOT_AT_FP:
-		return read_stack(slot_of(walk, value));
-	default:
-		return 0;
-	}
 }
 
 static void enter(struct stack_walk *walk, const struct pt_regs *regs)
@@ -93,12 +60,13 @@ static void enter(struct stack_walk *walk, const struct pt_regs *regs)
  * Entry code has the kernel's interrupted registers at sp, just below the
  * interrupted stack. The top of the interrupt stack holds their address instead.
  */
-static const struct pt_regs *exception_frame(unsigned long sp)
+static const struct pt_regs *exception_frame(const struct stack_walk *walk)
 {
+	unsigned long sp = walk->sp;
 	struct pt_regs *regs;
 
 	if (sp == this_irq_stack() + IRQ_STACK_START)
-		sp = read_stack(sp);
+		sp = read_stack(walk, sp);
 
 	regs = (struct pt_regs *)sp;
 	if (!on_stack(sp, sizeof(*regs)) ||
@@ -109,7 +77,7 @@ static const struct pt_regs *exception_frame(unsigned long sp)
 
 static bool step_exception(struct stack_walk *walk)
 {
-	const struct pt_regs *regs = exception_frame(walk->sp);
+	const struct pt_regs *regs = exception_frame(walk);
 
 	if (!regs)
 		return false;
@@ -127,80 +95,21 @@ static bool step_micromips(struct stack_walk *walk)
 	return walk->pc;
 }
 
-/* What a hint keeps of a rule. With no @pc, the code returns from an exception. */
-struct kept_rule {
-	struct mips_value pc, sp, fp;
-};
-
-static_assert(sizeof(struct kept_rule) == sizeof_field(struct stack_hint, fixed));
-
-/* An instruction has one rule when it is returned to, and another when it is interrupted. */
-static unsigned long hint_key(const struct stack_walk *walk)
-{
-	return walk->pc | walk->interrupted;
-}
-
-static const struct stack_hint *find_hint(const struct stack_walk *walk)
-{
-	if (!walk->hints || !walk->pc || (walk->pc & 3))
-		return NULL;
-	return stack_hint_find(walk->hints, hint_key(walk));
-}
-
-static bool find_rule(struct stack_walk *walk, struct mips_rule *rule)
-{
-	const struct stack_hint *known = find_hint(walk);
-	struct stack_hint hint = { .pc = hint_key(walk) };
-	struct kept_rule kept = {};
-
-	if (known) {
-		memcpy(&kept, known->fixed, sizeof(kept));
-		*rule = (struct mips_rule){ kept.pc, kept.sp, kept.fp, kept.pc, !kept.pc.origin };
-		return true;
-	}
-
-	if (!stack_walk_confine_to_text(walk, walk->pc) || !mips_find_rule(walk, KERNEL_CODE, rule))
-		return false;
-
-	/* Probes and tracers change no rule, but one module can take another's place. */
-	if (!is_kernel_text(walk->pc))
-		return true;
-	if (!rule->from_exception) {
-		if (!mips_same_value(rule->ra, rule->pc))
-			return true;
-		kept = (struct kept_rule){ rule->pc, rule->sp, rule->fp };
-	}
-	memcpy(hint.fixed, &kept, sizeof(kept));
-	stack_walk_keep_hint(walk, &hint);
-	return true;
-}
-
 static bool step(struct stack_walk *walk)
 {
-	struct mips_rule rule;
-	struct stack_frame caller;
+	struct frame_rule rule;
 
 	if (IS_ENABLED(CONFIG_CPU_MICROMIPS))
 		return step_micromips(walk);
 
 	walk->changed_stack = false;
-	if (!find_rule(walk, &rule))
-		return false;
-	if (rule.from_exception)
-		return step_exception(walk);
+	frame_find_kernel_rule(walk, KERNEL_CODE, &rule);
+	if (rule.exit != FRAME_EXIT_RETURN)
+		return rule.exit == FRAME_EXIT_EXCEPTION && step_exception(walk);
 
-	kernel_of(walk)->graph_key = rule.pc.origin == MIPS_FROM_RA ? walk->sp - sizeof(long) :
-								      slot_of(walk, rule.pc);
-	caller.pc = resolve(walk, rule.pc);
-	caller.sp = resolve(walk, rule.sp);
-	caller.fp = resolve(walk, rule.fp);
-
-	/* Like an interrupt, _mcount can come between any function and its return address. */
-	walk->interrupted = !mips_same_value(rule.ra, rule.pc);
-	walk->lr = walk->interrupted ? resolve(walk, rule.ra) : 0;
-	walk->pc = caller.pc;
-	walk->sp = caller.sp;
-	walk->fp = caller.fp;
+	kernel_of(walk)->graph_key = rule.pc.origin == FRAME_SLOT ?
+				     frame_address_of(walk, rule.pc) : walk->sp - sizeof(long);
+	frame_apply_rule(walk, &rule, read_stack);
 	return on_stack(walk->sp, 0);
 }
 
@@ -222,16 +131,16 @@ static bool accept(struct stack_walk *walk)
 {
 	if (in_trampoline(walk->pc))
 		return false;
-	/* Only an address that has been accepted gets a hint. */
-	if (find_hint(walk))
+	/* Only an address that has been accepted gets a rule. */
+	if (frame_has_kernel_rule(walk))
 		return true;
 	if (!stack_walk_confine_to_text(walk, walk->pc))
 		return false;
 
 	/* The entry code sets ra by hand before it preempts. */
 	return IS_ENABLED(CONFIG_CPU_MICROMIPS) || walk->interrupted ||
-	       mips_follows_call(walk, KERNEL_CODE) ||
-	       (IS_ENABLED(CONFIG_PREEMPTION) && exception_frame(walk->sp));
+	       frame_follows_call(walk, (struct frame_place){ walk->pc, KERNEL_CODE }) ||
+	       (IS_ENABLED(CONFIG_PREEMPTION) && exception_frame(walk));
 }
 
 /*
@@ -261,7 +170,7 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 	struct mips_kernel_walk kernel = {};
 	struct stack_walk *walk = &kernel.walk;
 
-	stack_walk_begin_kernel(walk);
+	frame_begin_kernel_walk(walk);
 	enter(walk, regs);
 
 	/* Caller registers are those of a function that a call has just left. */

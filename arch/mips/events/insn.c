@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/bitops.h>
-
+/* The MIPS32 and MIPS64 instruction sets, for the frame rules. */
 #include "insn.h"
 
 #define RS(word)	((word) >> 21 & 31)
@@ -9,86 +8,105 @@
 #define FUNCTION(word)	((word) & 63)
 
 #define ERET		0x42000018
+#define MOVE_AT_RA	0x03e00821	/* as addu. Two more bits make it or, or daddu */
 
-static void transfer(struct mips_insn *insn, enum mips_op op, enum mips_slot slot)
+static void transfer(struct frame_insn *insn, enum frame_flow flow, enum frame_slot slot)
 {
-	insn->op = op;
+	insn->flow = flow;
 	insn->slot = slot;
 }
 
-static void decode_special(u32 word, struct mips_insn *insn)
+/* The same on register zero gives the constant. */
+static void with_constant(struct frame_insn *insn, enum frame_op op, unsigned int reg,
+			  unsigned int base, s32 constant)
+{
+	frame_insn_computes(insn, base ? op : FRAME_OP_CONSTANT, reg, base, constant);
+}
+
+static void decode_special(u32 word, struct frame_insn *insn)
 {
 	switch (FUNCTION(word)) {
 	case 0x08:		/* jr */
 	case 0x09:		/* jalr, which with no link is Release 6's jr */
-		transfer(insn, RD(word) ? MIPS_OP_CALL : MIPS_OP_JUMP_REGISTER, MIPS_SLOT_ALWAYS);
+		transfer(insn, FRAME_FLOW_CALL, FRAME_SLOT_ALWAYS);
+		if (!RD(word))
+			mips_decode_jr(RS(word), insn);
+		return;
+	case 0x0c:
+		frame_insn_goes_through(insn, FRAME_FLOW_SYSCALL, MIPS_GPR_V0);
 		return;
 	case 0x0d:
-		insn->op = MIPS_OP_BREAK;
-		return;
-	case 0x0c:		/* syscall and the traps have a code where rd would be */
+		insn->flow = FRAME_FLOW_BREAK;
 		return;
 	case 0x30 ... 0x36:
 		/* teq of a register with itself is __builtin_trap(). */
 		if (FUNCTION(word) == 0x34 && RS(word) == RT(word))
-			insn->op = MIPS_OP_BREAK;
+			insn->flow = FRAME_FLOW_BREAK;
 		return;
 	case 0x21:		/* addu, or and daddu with zero are each a move */
 	case 0x25:
 	case 0x2d:
-		if (!RT(word)) {
-			insn->op = MIPS_OP_ADD;
-			insn->offset = 0;
-		}
+		if (!RT(word) || !RS(word))
+			with_constant(insn, FRAME_OP_ADD, RD(word), RS(word) | RT(word), 0);
+		else if (FUNCTION(word) != 0x25)
+			frame_insn_computes(insn, FRAME_OP_SUM, RD(word), RS(word), RT(word));
+		break;
+	case 0x23:		/* subu, dsubu */
+	case 0x2f:
+		frame_insn_computes(insn, FRAME_OP_DIFFERENCE, RD(word), RS(word), RT(word));
 		break;
 	}
-	insn->reg = RD(word);
+	frame_insn_writes(insn, RD(word));
 }
 
-static void decode_regimm(u32 word, struct mips_insn *insn)
+static void decode_regimm(u32 word, struct frame_insn *insn)
 {
-	enum mips_slot slot = RT(word) & 2 ? MIPS_SLOT_IF_TAKEN : MIPS_SLOT_ALWAYS;
+	enum frame_slot slot = RT(word) & 2 ? FRAME_SLOT_IF_TAKEN : FRAME_SLOT_ALWAYS;
 
 	if (RT(word) < 4)	/* bltz, bgez */
-		transfer(insn, MIPS_OP_BRANCH, slot);
-	else if (RT(word) >> 2 == 4)	/* the same, and link */
-		transfer(insn, MIPS_OP_CALL, slot);
+		transfer(insn, FRAME_FLOW_BRANCH, slot);
+	else if (RT(word) >> 2 != 4)
+		return;
+	else if ((u16)word == 1 || !(RS(word) | (RT(word) & 1)))	/* only to read the PC */
+		frame_insn_writes(insn, MIPS_GPR_RA);
+	else			/* the same, and link */
+		transfer(insn, FRAME_FLOW_CALL, slot);
 }
 
-static void decode_coprocessor(u32 word, unsigned int code, struct mips_insn *insn)
+static void decode_coprocessor(u32 word, unsigned int code, struct frame_insn *insn)
 {
 	bool system = word >> 26 == 0x10;
 
 	/* Bit 6 makes it eretnc. */
 	if ((word & ~0x40) == ERET)
-		insn->op = MIPS_OP_EXCEPTION_RETURN;
+		insn->flow = FRAME_FLOW_EXCEPTION_RETURN;
 	else if (RS(word) < 4 || (system && RS(word) == 11))	/* a move from it; di, ei */
-		insn->reg = RT(word);
+		frame_insn_writes(insn, RT(word));
 	else if (system && RS(word) == 8)	/* mftr */
-		insn->reg = RD(word);
+		frame_insn_writes(insn, RD(word));
 	else if (RS(word) == 8)
-		transfer(insn, MIPS_OP_BRANCH,
-			 RT(word) & 2 ? MIPS_SLOT_IF_TAKEN : MIPS_SLOT_ALWAYS);
+		transfer(insn, FRAME_FLOW_BRANCH,
+			 RT(word) & 2 ? FRAME_SLOT_IF_TAKEN : FRAME_SLOT_ALWAYS);
 	else if (!system && (code & MIPS_CODE_R6) && (RS(word) == 9 || RS(word) == 13))
-		transfer(insn, MIPS_OP_BRANCH, MIPS_SLOT_ALWAYS);
+		transfer(insn, FRAME_FLOW_BRANCH, FRAME_SLOT_ALWAYS);
 }
 
-static void decode_special2(u32 word, unsigned int code, struct mips_insn *insn)
+static void decode_special2(u32 word, unsigned int code, struct frame_insn *insn)
 {
 	/* seqi, snei, cins, exts */
 	bool to_rt = (code & MIPS_CODE_OCTEON) && FUNCTION(word) >= 0x2e && FUNCTION(word) < 0x3c;
 
-	insn->reg = to_rt ? RT(word) : RD(word);
+	frame_insn_writes(insn, to_rt ? RT(word) : RD(word));
 }
 
-static void decode_special3(u32 word, struct mips_insn *insn)
+static void decode_special3(u32 word, struct frame_insn *insn)
 {
 	switch (FUNCTION(word)) {
 	case 0x0a:		/* indexed loads */
 	case 0x10 ... 0x18:	/* DSP arithmetic */
 	case 0x20:		/* byte shuffles */
 	case 0x24:
-		insn->reg = RD(word);
+		frame_insn_writes(insn, RD(word));
 		break;
 	case 0x1b ... 0x1d:	/* cache operations, prefetches and EVA stores */
 	case 0x1f:
@@ -97,12 +115,12 @@ static void decode_special3(u32 word, struct mips_insn *insn)
 	case 0x35:
 		break;
 	default:
-		insn->reg = RT(word);
+		frame_insn_writes(insn, RT(word));
 	}
 }
 
 /* The major opcodes that Release 6 has given a new meaning. False for the others. */
-static bool decode_release6(u32 word, unsigned long pc, struct mips_insn *insn)
+static bool decode_release6(u32 word, unsigned long pc, struct frame_insn *insn)
 {
 	unsigned int major = word >> 26;
 
@@ -114,45 +132,39 @@ static bool decode_release6(u32 word, unsigned long pc, struct mips_insn *insn)
 		fallthrough;
 	case 0x08:
 	case 0x16 ... 0x18:
-		insn->op = MIPS_OP_BRANCH;
+		insn->flow = FRAME_FLOW_BRANCH;
 		return true;
 	case 0x1d:		/* daui */
-		insn->reg = RT(word);
+		frame_insn_writes(insn, RT(word));
 		return true;
 	case 0x32:		/* bc */
-		insn->op = MIPS_OP_JUMP;
+		insn->flow = FRAME_FLOW_JUMP;
 		insn->target = pc + 4 + sign_extend32(word, 25) * 4L;
 		return true;
 	case 0x3a:		/* balc */
-		insn->op = MIPS_OP_CALL;
+		insn->flow = FRAME_FLOW_CALL;
 		return true;
 	case 0x36:		/* beqzc or jic */
 	case 0x3e:		/* bnezc or jialc */
-		if (RS(word))
-			insn->op = MIPS_OP_BRANCH;
-		else
-			insn->op = major == 0x36 ? MIPS_OP_JUMP_REGISTER : MIPS_OP_CALL;
-		insn->base = RT(word);
+		insn->flow = RS(word) ? FRAME_FLOW_BRANCH : FRAME_FLOW_CALL;
+		if (!RS(word) && major == 0x36)
+			mips_decode_jr(RT(word), insn);
 		insn->target = pc + 4 + sign_extend32(word, 20) * 4L;
 		return true;
 	case 0x3b:		/* PC-relative */
-		insn->reg = RS(word);
+		frame_insn_writes(insn, RS(word));
 		return true;
 	default:
 		return false;
 	}
 }
 
-void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn *insn)
+static void decode(u32 word, unsigned long pc, unsigned int code, struct frame_insn *insn)
 {
 	const bool wide = code & MIPS_CODE_64;
 	const unsigned int major = word >> 26;
 
-	*insn = (struct mips_insn){
-		.base = RS(word),
-		.offset = (s16)word,
-		.target = pc + 4 + (s16)word * 4L,
-	};
+	insn->target = pc + 4 + (s16)word * 4L;
 	if ((code & MIPS_CODE_R6) && decode_release6(word, pc, insn))
 		return;
 
@@ -164,46 +176,50 @@ void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn
 		decode_regimm(word, insn);
 		break;
 	case 0x02:		/* j */
-		transfer(insn, MIPS_OP_JUMP, MIPS_SLOT_ALWAYS);
+		transfer(insn, FRAME_FLOW_JUMP, FRAME_SLOT_ALWAYS);
 		insn->target = ((pc + 4) & ~0xfffffffUL) | (word << 2 & 0xfffffff);
 		break;
 	case 0x03:		/* jal, jalx */
 	case 0x1d:
-		transfer(insn, MIPS_OP_CALL, MIPS_SLOT_ALWAYS);
+		transfer(insn, FRAME_FLOW_CALL, FRAME_SLOT_ALWAYS);
 		break;
 	case 0x04 ... 0x07:	/* beq, bne, blez, bgtz */
-		transfer(insn, major == 0x04 && RS(word) == RT(word) ? MIPS_OP_BRANCH_ALWAYS :
-			 MIPS_OP_BRANCH, MIPS_SLOT_ALWAYS);
+		transfer(insn, major == 0x04 && RS(word) == RT(word) ? FRAME_FLOW_JUMP :
+			 FRAME_FLOW_BRANCH, FRAME_SLOT_ALWAYS);
 		break;
 	case 0x14 ... 0x17:	/* their "likely" forms */
-		transfer(insn, MIPS_OP_BRANCH, MIPS_SLOT_IF_TAKEN);
+		transfer(insn, FRAME_FLOW_BRANCH, FRAME_SLOT_IF_TAKEN);
 		break;
 	case 0x32:		/* Octeon's bbit0 and bbit1 */
 	case 0x36:
 	case 0x3a:
 	case 0x3e:
 		if (code & MIPS_CODE_OCTEON)
-			transfer(insn, MIPS_OP_BRANCH, MIPS_SLOT_ALWAYS);
+			transfer(insn, FRAME_FLOW_BRANCH, FRAME_SLOT_ALWAYS);
 		break;
 	case 0x09:		/* addiu, daddiu */
 	case 0x19:
-		insn->op = MIPS_OP_ADD;
-		insn->reg = RT(word);
+		with_constant(insn, FRAME_OP_ADD, RT(word), RS(word), (s16)word);
 		break;
-	case 0x23:		/* lw, ld */
+	case 0x0d:
+		with_constant(insn, FRAME_OP_OR, RT(word), RS(word), (u16)word);
+		break;
+	case 0x0f:		/* lui, or Release 6's aui */
+		with_constant(insn, FRAME_OP_ADD, RT(word), RS(word), word << 16);
+		break;
+	case 0x23:		/* lw, ld, sw, sd */
 	case 0x37:
-		insn->op = major == (wide ? 0x37 : 0x23) ? MIPS_OP_LOAD : MIPS_OP_OTHER;
-		insn->reg = RT(word);
-		break;
-	case 0x2b:		/* sw, sd */
+	case 0x2b:
 	case 0x3f:
-		if (major == (wide ? 0x3f : 0x2b)) {
-			insn->op = MIPS_OP_STORE;
-			insn->reg = RT(word);
-		}
+		if (wide ? major > 0x30 : major < 0x30)
+			frame_insn_transfers(insn, !(major & 8), BIT(RT(word)), RS(word),
+					     (s16)word, 0);
+		else if (!(major & 8))
+			frame_insn_writes(insn, RT(word));
 		break;
 	case 0x08:		/* other arithmetic with a constant */
-	case 0x0a ... 0x0f:
+	case 0x0a ... 0x0c:
+	case 0x0e:
 	case 0x18:
 	case 0x1a ... 0x1b:	/* other loads */
 	case 0x20 ... 0x22:
@@ -212,7 +228,7 @@ void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn
 	case 0x34:
 	case 0x38:
 	case 0x3c:
-		insn->reg = RT(word);
+		frame_insn_writes(insn, RT(word));
 		break;
 	case 0x10 ... 0x12:
 		decode_coprocessor(word, code, insn);
@@ -224,4 +240,39 @@ void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn
 		decode_special3(word, insn);
 		break;
 	}
+}
+
+/*
+ * Just before it calls the tracer, a function copies ra to at. That call leaves ra as
+ * it was, and takes back any stack that its delay slot has claimed.
+ */
+static bool calls_tracer(struct stack_walk *walk, unsigned long pc)
+{
+	u32 word;
+
+	for (unsigned int back = 4; back <= 8; back += 4) {
+		if (frame_read_word(walk, pc - back, &word) && (word & ~0xc) == MOVE_AT_RA)
+			return true;
+	}
+	return false;
+}
+
+bool frame_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+{
+	const unsigned long pc = place->pc;
+	u32 word;
+
+	if (pc & 1)
+		return IS_ENABLED(CONFIG_PERF_CODE_WALK) && (place->code & MIPS_CODE_16) &&
+		       mips16_decode(walk, place, insn);
+	if (!frame_read_word(walk, pc, &word))
+		return false;
+
+	place->pc += 4;
+	decode(word, pc, place->code, insn);
+	if (unlikely(insn->flow == FRAME_FLOW_CALL) && calls_tracer(walk, pc)) {
+		place->pc += insn->slot ? 4 : 0;
+		transfer(insn, FRAME_FLOW_TRACER, FRAME_SLOT_NONE);
+	}
+	return true;
 }

@@ -1,55 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a MIPS32 or MIPS64 instruction does to a frame and to the flow of control. */
+/* What the decoders for MIPS share. */
 #ifndef __MIPS_EVENTS_INSN_H
 #define __MIPS_EVENTS_INSN_H
 
-#include <linux/types.h>
+#include <linux/perf/frame_insn.h>
 
-/* What one encoding means depends on these. */
-#define MIPS_CODE_64		0x1	/* registers are saved in 8 bytes */
-#define MIPS_CODE_R6		0x2
-#define MIPS_CODE_OCTEON	0x4
+/* The variant of the ISA that this kernel is for. */
+#define MIPS_CODE_CPU	((IS_ENABLED(CONFIG_CPU_MIPSR6) ? MIPS_CODE_R6 : 0) |		\
+			 (IS_ENABLED(CONFIG_CPU_CAVIUM_OCTEON) ? MIPS_CODE_OCTEON : 0))
 
-enum mips_gpr {
-	MIPS_GPR_AT = 1,
-	MIPS_GPR_T9 = 25,
-	MIPS_GPR_K0 = 26,
-	MIPS_GPR_SP = 29,
-	MIPS_GPR_FP = 30,
-	MIPS_GPR_RA = 31,
-};
+bool mips16_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn);
 
-enum mips_op {
-	MIPS_OP_OTHER,		/* writes @reg, which may be the zero register */
-	MIPS_OP_ADD,		/* @reg = @base + @offset */
-	MIPS_OP_LOAD,		/* all of @reg, from @base + @offset */
-	MIPS_OP_STORE,
+/* A tail call goes through t9, and a switch as a rule does not. */
+static inline void mips_decode_jr(unsigned int reg, struct frame_insn *insn)
+{
+	enum frame_flow flow = FRAME_FLOW_SWITCH;
 
-	MIPS_OP_FIRST_TRANSFER,
-	MIPS_OP_BRANCH = MIPS_OP_FIRST_TRANSFER,	/* perhaps to @target */
-	MIPS_OP_BRANCH_ALWAYS,
-	MIPS_OP_JUMP,		/* to @target, which can be in another function */
-	MIPS_OP_JUMP_REGISTER,	/* to @base */
-	MIPS_OP_CALL,
-	MIPS_OP_BREAK,
-	MIPS_OP_EXCEPTION_RETURN,
-};
-
-enum mips_slot {
-	MIPS_SLOT_NONE,
-	MIPS_SLOT_ALWAYS,	/* the next instruction runs before control moves */
-	MIPS_SLOT_IF_TAKEN,
-};
-
-struct mips_insn {
-	u8 op;
-	u8 slot;
-	u8 reg;
-	u8 base;
-	s32 offset;
-	unsigned long target;
-};
-
-void mips_decode(u32 word, unsigned long pc, unsigned int code, struct mips_insn *insn);
+	if (reg == MIPS_GPR_RA || reg == MIPS_GPR_S2)
+		flow = FRAME_FLOW_RETURN;
+	else if (reg == MIPS_GPR_T9)
+		flow = FRAME_FLOW_TAIL_CALL;
+	else if (reg == MIPS_GPR_AT)
+		flow = FRAME_FLOW_INDIRECT;
+	else if (reg == MIPS_GPR_K0)	/* The R3000 has no eret. */
+		flow = FRAME_FLOW_EXCEPTION_RETURN;
+	frame_insn_goes_through(insn, flow, reg);
+}
 
 #endif /* __MIPS_EVENTS_INSN_H */

@@ -207,15 +207,15 @@ static int mips_pmu_timer_hook(void)
 static void __init find_interrupt(struct hwpmu *pmu)
 {
 	int own_line = cp0_perfcount_irq < 0 ? -1 : MIPS_CPU_IRQ_BASE + cp0_perfcount_irq;
+	int irq = get_c0_perfcount_int ? get_c0_perfcount_int() : own_line;
+	enum hwpmu_wiring wiring = HWPMU_IRQ_LOCAL;
 
-	pmu->irq = get_c0_perfcount_int ? get_c0_perfcount_int() : own_line;
-	if (pmu->irq < 0)
-		pmu->wiring = own_line < 0 ? HWPMU_IRQ_EXTERNAL : HWPMU_IRQ_NONE;
-	else if (!pmu->irq || (pmu->irq == own_line && cp0_perfcount_irq < 2))
+	if (irq < 0)
+		wiring = own_line < 0 ? HWPMU_IRQ_EXTERNAL : HWPMU_IRQ_NONE;
+	else if (!irq || (irq == own_line && cp0_perfcount_irq < 2))
 		/* Lines 0 and 1 are software's: IntCtl says that nothing is connected. */
-		pmu->wiring = HWPMU_IRQ_NONE;
-	else
-		pmu->wiring = HWPMU_IRQ_LOCAL;
+		wiring = HWPMU_IRQ_NONE;
+	hwpmu_wire_all(pmu, wiring, irq, cpu_possible_mask);
 }
 
 static bool __init threads_share_counters(void)
@@ -279,13 +279,12 @@ static int __init mips_pmu_init(void)
 	pmu->disabled_must_fit = true;
 	pmu->irq_name = "mips_perf_pmu";
 	pmu->irq_hook = mips_pmu_interrupt;
-	cpumask_copy(&pmu->cpus, cpu_possible_mask);
-	find_interrupt(pmu);
 
 	err = hwpmu_init(pmu);
 	if (err)
 		return err;
 
+	find_interrupt(pmu);
 	pr_info("perf: %s, %u-bit counters\n", kind->name, pmu->width);
 	err = hwpmu_register(pmu);
 	if (err) {

@@ -53,6 +53,8 @@ struct hwpmu_named_event {
  * @resource: nonzero names something that events share, such as a PMU-wide filter
  * @setting: events that use one resource run together only if they agree on this
  * @steady: it accrues with time spent, so a timer can sample it
+ * @shares: it has one counter, which counts nothing else, so that any number of
+ *	events can use it at once. This needs &hwpmu_ops.run and overflow flags
  */
 struct hwpmu_config {
 	u32 code;
@@ -61,6 +63,7 @@ struct hwpmu_config {
 	u32 resource;
 	u32 setting;
 	bool steady;
+	bool shares;
 };
 
 /**
@@ -127,7 +130,6 @@ enum hwpmu_wiring {
  * @disabled_must_fit: refuse a group that fits only while some members stay disabled
  * @cpus: the CPUs that have this PMU
  * @wiring: how the overflow interrupt arrives
- * @irq: its number, for %HWPMU_IRQ_LOCAL
  * @irq_name: in /proc/interrupts
  * @irq_hook: optional, the platform's own handler, which calls hwpmu_handle_irq()
  * @pmu: as perf knows it
@@ -149,7 +151,6 @@ struct hwpmu {
 	bool disabled_must_fit;
 	struct cpumask cpus;
 	enum hwpmu_wiring wiring;
-	int irq;
 	const char *irq_name;
 	irqreturn_t (*irq_hook)(struct hwpmu *pmu, int irq);
 	struct pmu pmu;
@@ -166,15 +167,22 @@ struct hwpmu {
 };
 
 /*
- * hwpmu_init(), then hwpmu_parse_platform_irqs() or @cpus and @wiring by hand,
- * then hwpmu_register(). hwpmu_destroy() undoes the first.
+ * hwpmu_init(), then hwpmu_parse_platform_irqs() or hwpmu_wire_all(), then
+ * hwpmu_register(). hwpmu_destroy() undoes the first.
  */
 int hwpmu_init(struct hwpmu *pmu);
 int hwpmu_parse_platform_irqs(struct hwpmu *pmu, struct platform_device *pdev);
+void hwpmu_wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
+		    const struct cpumask *cpus);
 int hwpmu_register(struct hwpmu *pmu);
 void hwpmu_unregister(struct hwpmu *pmu);
 void hwpmu_destroy(struct hwpmu *pmu);
 
 irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu);
+
+/* The entry of a map or of its bases, for indices that are in range. */
+u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event);
+u32 hwpmu_cache_entry(const struct hwpmu_event_map *map, unsigned int unit, unsigned int op,
+		      unsigned int result);
 
 #endif /* _LINUX_PERF_HWPMU_H */

@@ -19,6 +19,8 @@
 #define STACK_WALK_BUDGET	16384
 #define STACK_HINTS		512
 
+struct frame_workspace;
+
 /**
  * struct stack_hint - what a search of the code before an address has found
  * @pc: the address
@@ -57,12 +59,18 @@ struct stack_hint {
  * @budget: what is left of %STACK_WALK_BUDGET
  * @low: the first address that may be read
  * @limit: no word that starts here or above may be
+ * @memory: this CPU's, of which stack_walk_reserve() gives out parts
+ * @nesting: how many walks this one has interrupted
  * @hints: this CPU's table, or NULL in a walk that has interrupted another
+ * @workspace: for searches of the code, or NULL in a walk that has interrupted two others
+ * @read_hidden: reads text that a breakpoint covers, or that is not in the page tables
+ * @hidden_page: a page whose text is to be read in that way
  * @text_start: start of the program's own text, in a user walk
  * @text_end: its end
  * @mmap_start: where other text can start
  * @access: for stack_walk_close_user()
  * @graph_index: progress through the graph tracer's return addresses
+ * @being_traced: the return address of a function that is calling the graph tracer
  * @probe: progress through those of the return probes
  */
 struct stack_walk {
@@ -76,17 +84,23 @@ struct stack_walk {
 	int budget;
 	unsigned long low;
 	unsigned long limit;
+	void *memory;
+	unsigned int nesting;
 	struct stack_hint *hints;
+	struct frame_workspace *workspace;
+	bool (*read_hidden)(struct stack_walk *walk, unsigned long addr, u32 *word);
+	unsigned long hidden_page;
 	unsigned long text_start;
 	unsigned long text_end;
 	unsigned long mmap_start;
 	unsigned long access;
 	int graph_index;
+	unsigned long being_traced;
 	void *probe;
 };
 
 /* The first members of struct stack_walk, to be held in registers. */
-struct stack_frame {
+struct known_frame {
 	unsigned long pc;
 	unsigned long sp;
 	unsigned long fp;
@@ -107,8 +121,11 @@ struct stack_stepper {
 	bool (*accept)(struct stack_walk *walk);
 	unsigned long (*untrace)(struct stack_walk *walk);
 	bool (*step_known)(const struct stack_hint *hints, unsigned long limit,
-			   const struct stack_frame *frame, struct stack_frame *caller);
+			   const struct known_frame *frame, struct known_frame *caller);
 };
+
+/* Each CPU has memory for as long as it has call chain buffers. It starts as zeros. */
+size_t stack_walk_reserve(size_t bytes);
 
 /* A walk runs with page faults off, between a successful begin and its end. */
 bool stack_walk_begin_user(struct stack_walk *walk);
@@ -132,6 +149,18 @@ static __always_inline bool stack_walk_read(const struct stack_walk *walk,
 
 	*word = stack_walk_load(addr, walk->limit, &err);
 	return !err;
+}
+
+/*
+ * For a pc in text that is not in the page tables: is it the program's or, once a
+ * frame has shown how the code is @built, where a library can be?
+ */
+static inline bool stack_walk_may_be_text(const struct stack_walk *walk, bool built)
+{
+	if (walk->pc > walk->text_start && walk->pc <= walk->text_end + 1)
+		return true;
+
+	return built && walk->pc > walk->mmap_start && walk->pc < walk->limit;
 }
 
 /* The first of the two places for a hint about @pc, which holds the newer. */
@@ -169,7 +198,7 @@ static __always_inline void stack_walk_known_callers(struct stack_walk *walk,
 						     const struct stack_stepper *stepper,
 						     struct perf_callchain_entry_ctx *entry)
 {
-	struct stack_frame frame = { walk->pc, walk->sp, walk->fp, walk->rule }, caller;
+	struct known_frame frame = { walk->pc, walk->sp, walk->fp, walk->rule }, caller;
 	u64 *first = &entry->entry->ip[entry->entry->nr], *next = first;
 	const u64 *end = first + (entry->max_stack - entry->nr);
 	const struct stack_hint *hints = walk->hints;

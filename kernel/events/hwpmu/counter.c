@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One event on one counter: counts, periods and samples.
+ * Events on their counters: counts, periods and samples.
  *
  * No overflow interrupt here is an NMI, and all of this runs with interrupts
  * off, so nothing races with it.
@@ -22,15 +22,59 @@ void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event)
 	to_hwpmu_event(event)->counted += gain;
 }
 
-/* Set the counter to overflow at the end of the period, or as far towards it as it can. */
-void hwpmu_load(struct hwpmu *pmu, struct perf_event *event)
+/* The slots of the other events that @event's counter is counting for. */
+static u32 sharers_of(const struct hwpmu_cpu *cpu, const struct perf_event *event)
+{
+	u32 sharers = cpu->sharing & ~BIT(to_hwpmu_event(event)->slot);
+
+	for (u32 set = sharers; set;) {
+		unsigned int slot = hwpmu_take_counter(&set);
+
+		if (cpu->events[slot]->hw.idx != event->hw.idx)
+			sharers &= ~BIT(slot);
+	}
+	return sharers;
+}
+
+/* The value that overflows after @left counts, or as far towards that as it can. */
+static u64 value_for(const struct hwpmu *pmu, s64 left)
+{
+	return (pmu->overflow_value - clamp_t(s64, left, 1, hwpmu_longest_period(pmu))) & pmu->mask;
+}
+
+/* The first period to end decides, and the other events go on from the new value. */
+static noinline u64 shared_value(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
+{
+	const u32 sharers = sharers_of(cpu, event);
+	u64 value;
+
+	for (u32 set = sharers; set;) {
+		struct perf_event *other = cpu->events[hwpmu_take_counter(&set)];
+
+		hwpmu_fold(cpu->pmu, other);
+		left = min_t(s64, left, local64_read(&other->hw.period_left));
+	}
+
+	value = value_for(cpu->pmu, left);
+	for (u32 set = sharers; set;)
+		local64_set(&cpu->events[hwpmu_take_counter(&set)]->hw.prev_count, value);
+	return value;
+}
+
+/* Set the counter to overflow at the end of the period. */
+void hwpmu_load(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
-	s64 left = clamp_t(s64, local64_read(&hw->period_left), 1, hwpmu_longest_period(pmu));
-	u64 value = (pmu->overflow_value - left) & pmu->mask;
+	s64 left = local64_read(&hw->period_left);
+	u64 value;
+
+	if (unlikely(cpu->sharing & ~BIT(to_hwpmu_event(event)->slot)))
+		value = shared_value(cpu, event, left);
+	else
+		value = value_for(cpu->pmu, left);
 
 	local64_set(&hw->prev_count, value);
-	pmu->ops->write(pmu, hw->idx, value);
+	cpu->pmu->ops->write(cpu->pmu, hw->idx, value);
 }
 
 /* What ran past the end of a period counts towards the next, unless it is a whole one. */
@@ -57,16 +101,21 @@ static bool held_by_pause(const struct hwpmu_cpu *cpu)
 
 void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
+	const struct hwpmu_event *state = to_hwpmu_event(event);
+
 	if (cpu->pmu->ops->select)
-		cpu->pmu->ops->select(cpu->pmu, event->hw.idx, &to_hwpmu_event(event)->config);
-	hwpmu_load(cpu->pmu, event);
+		cpu->pmu->ops->select(cpu->pmu, event->hw.idx, &state->config);
+	hwpmu_load(cpu, event);
+	if (state->config.shares)
+		cpu->sharing |= BIT(state->slot);
 	if (!held_by_pause(cpu))
 		enable(cpu->pmu, event);
 }
 
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
-	if (!held_by_pause(cpu))
+	cpu->sharing &= ~BIT(to_hwpmu_event(event)->slot);
+	if (!held_by_pause(cpu) && !sharers_of(cpu, event))
 		cpu->pmu->ops->disable(cpu->pmu, event->hw.idx);
 	hwpmu_fold(cpu->pmu, event);
 }

@@ -19,8 +19,8 @@ u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event)
 	return entry;
 }
 
-static u32 cache_entry(const struct hwpmu_event_map *map, unsigned int unit, unsigned int op,
-		       unsigned int result)
+u32 hwpmu_cache_entry(const struct hwpmu_event_map *map, unsigned int unit, unsigned int op,
+		      unsigned int result)
 {
 	u32 entry = 0;
 
@@ -48,7 +48,7 @@ static int look_up(const struct hwpmu *pmu, const struct perf_event_attr *attr, 
 		if (unit >= PERF_COUNT_HW_CACHE_MAX || op >= PERF_COUNT_HW_CACHE_OP_MAX ||
 		    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
 			return -EINVAL;
-		entry = cache_entry(pmu->map, unit, op, result);
+		entry = hwpmu_cache_entry(pmu->map, unit, op, result);
 	} else {
 		return -ENOENT;
 	}
@@ -76,6 +76,11 @@ static int configure(struct hwpmu *pmu, struct perf_event *event, struct hwpmu_c
 	if (err)
 		return err;
 	config->counters &= pmu->counters;
+	event->hw.idx = -1;
+	if (config->shares && config->counters) {
+		event->hw.idx = __ffs(config->counters);
+		config->counters |= ~pmu->counters;
+	}
 
 	/*
 	 * Any other event would be charged to wherever the timer lands. One that
@@ -150,7 +155,6 @@ static int hwpmu_event_init(struct perf_event *event)
 		return -EINVAL;
 	}
 
-	hw->idx = -1;
 	if (!is_sampling_event(event)) {
 		hw->sample_period = hwpmu_longest_period(pmu);
 		hw->last_period = hw->sample_period;
@@ -175,7 +179,7 @@ static void hwpmu_stop(struct perf_event *event, int flags)
 		return;
 
 	hwpmu_disengage(cpu, event);
-	cpu->running &= ~BIT(event->hw.idx);
+	cpu->running &= ~BIT(to_hwpmu_event(event)->slot);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 }
 
@@ -195,12 +199,23 @@ static void hwpmu_start(struct perf_event *event, int flags)
 		hwpmu_next_period(event);
 
 	hw->state = 0;
-	cpu->running |= BIT(hw->idx);
+	cpu->running |= BIT(to_hwpmu_event(event)->slot);
 	hwpmu_timer_watch(cpu, event);
 	hwpmu_engage(cpu, event);
 }
 
-/* Find @event a counter by moving others, and return it. */
+static void occupy(struct hwpmu_cpu *cpu, struct perf_event *event, unsigned int slot)
+{
+	struct hwpmu_event *state = to_hwpmu_event(event);
+
+	state->slot = slot;
+	if (!state->config.shares)
+		event->hw.idx = slot;
+	cpu->events[slot] = event;
+	cpu->used |= BIT(slot);
+}
+
+/* Find @event a slot by moving others, and return it. */
 static noinline int make_room(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	struct hwpmu_placement placement = { .used = cpu->used };
@@ -231,9 +246,8 @@ static noinline int make_room(struct hwpmu_cpu *cpu, struct perf_event *event)
 		running = cpu->running & BIT(from);
 		if (running)
 			hwpmu_disengage(cpu, mover);
-		mover->hw.idx = to;
-		cpu->events[to] = mover;
-		cpu->used ^= BIT(from) | BIT(to);
+		cpu->used &= ~BIT(from);
+		occupy(cpu, mover, to);
 		if (running) {
 			cpu->running ^= BIT(from) | BIT(to);
 			hwpmu_engage(cpu, mover);
@@ -248,22 +262,20 @@ static int hwpmu_add(struct perf_event *event, int flags)
 	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
 	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
 	u32 free = config->counters & ~cpu->used;
-	int counter;
+	int slot;
 
 	if (!cpumask_test_cpu(smp_processor_id(), &cpu->pmu->cpus))
 		return -ENOENT;
 
 	if (free && !config->resource)
-		counter = hwpmu_best_counter(cpu->pmu, free);
+		slot = hwpmu_best_counter(cpu->pmu, free);
 	else
-		counter = make_room(cpu, event);
-	if (counter < 0)
-		return counter;
+		slot = make_room(cpu, event);
+	if (slot < 0)
+		return slot;
 
-	event->hw.idx = counter;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	cpu->events[counter] = event;
-	cpu->used |= BIT(counter);
+	occupy(cpu, event, slot);
 	if (flags & PERF_EF_START)
 		hwpmu_start(event, PERF_EF_RELOAD);
 
@@ -289,8 +301,7 @@ static void hwpmu_del(struct perf_event *event, int flags)
 	struct hwpmu *pmu = cpu->pmu;
 
 	hwpmu_stop(event, PERF_EF_UPDATE);
-	cpu->used &= ~BIT(event->hw.idx);
-	event->hw.idx = -1;
+	cpu->used &= ~BIT(to_hwpmu_event(event)->slot);
 	if (config->resource && pmu->ops->release && !resource_in_use(cpu, config->resource))
 		pmu->ops->release(pmu, config);
 

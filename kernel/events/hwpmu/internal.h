@@ -8,6 +8,8 @@
 /**
  * struct hwpmu_event - the core's part of a perf event
  * @config: what it needs of the hardware
+ * @slot: where it is placed. That is its counter, unless it shares one and has
+ *	been given a number that no counter has
  * @counted: its count, which unlike perf's own cannot be reset
  * @at_sample: @counted at the last sample
  * @at_tick: @counted at @tick_time
@@ -16,6 +18,7 @@
  */
 struct hwpmu_event {
 	struct hwpmu_config config;
+	unsigned int slot;
 	u64 counted;
 	u64 at_sample;
 	u64 at_tick;
@@ -32,20 +35,22 @@ enum hwpmu_line {
 /**
  * struct hwpmu_cpu - a PMU on one CPU, enough to program it afresh
  * @pmu: the PMU
- * @used: counters that have an event
+ * @used: slots that have an event
  * @running: those whose event is started
+ * @sharing: those whose event is engaged on a counter that it is willing to share
  * @paused: between perf's pmu_disable and pmu_enable
  * @counting: the hardware's global enable is set
  * @missed: ticks that have found an overflow waiting since the last interrupt
  * @line: what is known of the overflow interrupt
  * @irq: its number, or zero
  * @timer: folds, watches the interrupt, and samples in its place
- * @events: by counter
+ * @events: by slot
  */
 struct hwpmu_cpu {
 	struct hwpmu *pmu;
 	u32 used;
 	u32 running;
+	u32 sharing;
 	bool paused;
 	bool counting;
 	u8 missed;
@@ -82,7 +87,7 @@ static inline s64 hwpmu_longest_period(const struct hwpmu *pmu)
 
 /* counter.c */
 void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event);
-void hwpmu_load(struct hwpmu *pmu, struct perf_event *event);
+void hwpmu_load(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_next_period(struct perf_event *event);
 void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event);
@@ -90,7 +95,6 @@ void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 
 /* event.c */
-u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event);
 void hwpmu_set_callbacks(struct hwpmu *pmu);
 
 /* place.c */

@@ -29,16 +29,16 @@ static u32 take_overflows(struct hwpmu_cpu *cpu)
 	return overflows;
 }
 
-static void handle_overflow(struct hwpmu *pmu, struct perf_event *event)
+static void handle_overflow(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	u64 period = event->hw.last_period;
 	bool period_ended;
 
-	hwpmu_fold(pmu, event);
+	hwpmu_fold(cpu->pmu, event);
 	period_ended = local64_read(&event->hw.period_left) <= 0;
 	if (period_ended)
 		hwpmu_next_period(event);
-	hwpmu_load(pmu, event);
+	hwpmu_load(cpu, event);
 
 	if (period_ended && is_sampling_event(event))
 		hwpmu_sample(event, period, get_irq_regs());
@@ -61,12 +61,14 @@ irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
 
 	cpu->line = HWPMU_LINE_WORKS;
 	cpu->missed = 0;
+	/* A slot with no counter of its own has no flag either. */
+	overflows |= cpu->sharing & ~pmu->counters;
 
 	/* If a sample's own cost were counted, a short period would leave time for nothing else. */
 	hwpmu_set_paused(cpu, true);
 	/* One event's sample can stop another. */
 	while ((overflows &= cpu->running))
-		handle_overflow(pmu, cpu->events[hwpmu_take_counter(&overflows)]);
+		handle_overflow(cpu, cpu->events[hwpmu_take_counter(&overflows)]);
 	hwpmu_set_paused(cpu, false);
 
 	/* A reader's wake-up would otherwise wait for the next tick. */
@@ -128,7 +130,6 @@ static int request_one(struct hwpmu *pmu, unsigned int nr)
 				   pmu->irq_name, cpu);
 	case HWPMU_IRQ_LOCAL:
 		/* These flags agree with those of a timer on the same line. */
-		cpu->irq = pmu->irq;
 		return request_irq(cpu->irq, hwpmu_interrupt,
 				   flags | IRQF_PERCPU | IRQF_SHARED | IRQF_NO_SUSPEND,
 				   pmu->irq_name, cpu);
@@ -164,6 +165,24 @@ static void free_below(struct hwpmu *pmu, unsigned int end)
 		else
 			free_irq(cpu->irq, cpu);
 	}
+}
+
+/**
+ * hwpmu_wire_all - give a PMU to these CPUs, with one interrupt number for all
+ * @pmu: the PMU
+ * @wiring: any but %HWPMU_IRQ_LIST
+ * @irq: the number, if the wiring has one
+ * @cpus: the CPUs
+ */
+void hwpmu_wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
+		    const struct cpumask *cpus)
+{
+	unsigned int nr;
+
+	pmu->wiring = wiring;
+	cpumask_and(&pmu->cpus, cpus, cpu_possible_mask);
+	for_each_cpu(nr, &pmu->cpus)
+		per_cpu_ptr(pmu->cpu, nr)->irq = irq;
 }
 
 /* If an interrupt cannot be had, the timer takes over. */
@@ -213,6 +232,6 @@ void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 		else
 			disable_irq_nosync(cpu->irq);
 	} else if (cpu->pmu->wiring == HWPMU_IRQ_LOCAL && enable) {
-		unmask_here(cpu->pmu->irq);
+		unmask_here(cpu->irq);
 	}
 }

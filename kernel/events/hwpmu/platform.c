@@ -26,12 +26,7 @@ static int affinity_cpu(struct device *dev, int index)
 static int wire_all(struct hwpmu *pmu, enum hwpmu_wiring wiring, int irq,
 		    const struct cpumask *cpus)
 {
-	unsigned int cpu;
-
-	pmu->wiring = wiring;
-	cpumask_and(&pmu->cpus, cpus, cpu_possible_mask);
-	for_each_cpu(cpu, &pmu->cpus)
-		per_cpu_ptr(pmu->cpu, cpu)->irq = irq;
+	hwpmu_wire_all(pmu, wiring, irq, cpus);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints what one sample costs: flat, with user chains of two depths, and in a
- * system call without and with its kernel chain.
+ * Prints what one sample costs: flat, with user chains of two depths and, given an
+ * argument, in a system call without and with its kernel chain.
  * Under icount a nanosecond is an instruction, so the clock counts all of it.
  */
 #include <err.h>
@@ -105,11 +105,14 @@ static void measure(const char *name, void (*workload)(void), __u64 extra)
 	close(event);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	measure("flat", level0, 0);
 	measure("shallow", level0, PERF_SAMPLE_CALLCHAIN);
 	measure("deep", level32, PERF_SAMPLE_CALLCHAIN);
+	if (argc < 2)
+		return 0;
+
 	in_kernel = true;
 	measure("kernel-flat", level0, 0);
 	measure("kernel", level0, PERF_SAMPLE_CALLCHAIN);

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from patchset import BASES, SeriesError, apply, edit, export
 
-from . import TOP, LabError, bench, boards, cache, check, debian, guest, profile, registers, root
+from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, guest, profile,
+               registers, root)
 from .progress import note
 
 
@@ -129,6 +130,8 @@ COMMANDS: dict[str, Callable[[], None]] = {
     "check": lambda: run_check(everything=False),
     "check-all": lambda: run_check(everything=True),
     "bench": run_bench,
+    "accuracy": lambda: accuracy.run(_target(), os.environ.get("BOARD", ""),
+                                     os.environ.get("ONLY", "")),
     "registers": lambda: registers.run(_target()),
     "guest": run_guest,
     "shell": run_shell,

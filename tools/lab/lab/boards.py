@@ -13,6 +13,7 @@ KERNELS = ("patched", "stock")
 WORLDS = ("normal", "secure", "secure-reg-access")
 VARIABLES = ("BOARD", "LINUX", "KERNEL", "CONFIG", "CPUS", "IRQ", "WORLD", "APPEND")
 DEFAULT_BOARD = "cortex-a15"
+QEMU_MEGABYTES = 128
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,18 @@ class Board:
     wirings: dict[str, str]
     dtb: str = ""
     pmu_compatible: str = ""
+    interrupt_parent: str = ""
+    device_module: str = ""
     secure_machine: str = ""
+    cannot_boot: str = ""
+
+    @property
+    def megabytes(self) -> int:
+        options = self.machine.split()
+        return int(options[options.index("-m") + 1]) if "-m" in options else QEMU_MEGABYTES
+
+    def configs(self) -> list[str]:
+        return [name for name in self.arch.configs() if name not in self.cannot_boot.split()]
 
     def irqs(self) -> list[str]:
         return [*self.wirings, *(["none", "no-node"] if self.dtb else [])]
@@ -115,7 +127,7 @@ def choose(variables: Mapping[str, str]) -> Target:
     if not cpus.isdecimal() or not 1 <= int(cpus) <= board.max_cpus:
         raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {board.max_cpus}")
     return Target(board, linux=pick("LINUX", *BASES), kernel=pick("KERNEL", *KERNELS),
-                  config=pick("CONFIG", *board.arch.configs()), cpus=int(cpus),
+                  config=pick("CONFIG", *board.configs()), cpus=int(cpus),
                   irq=pick("IRQ", *board.irqs()),
                   world=pick("WORLD", *(WORLDS if board.secure_machine else WORLDS[:1])),
                   append=variables.get("APPEND", ""))

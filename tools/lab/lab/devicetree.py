@@ -25,8 +25,14 @@ def write(target: Target, qemu: list[str], kernel: Path, scratch: Path) -> None:
             steps.append(["fdtput", "-pts", dtb, NODE, "compatible", board.pmu_compatible])
         if cells:
             steps.append(["fdtput", "-ti", dtb, NODE, "interrupts", *cells])
+    if target.irq == "board-file":
+        # The node then only holds the interrupt, for the module that stands in for a board file.
+        steps.append(["fdtput", "-ts", dtb, NODE, "status", "disabled"])
     if target.world == "secure-reg-access" and target.irq != "no-node":
         steps.append(["fdtput", dtb, NODE, "secure-reg-access"])
 
     script = " && ".join(map(shlex.join, steps))
+    if cells and board.interrupt_parent:
+        script += (f" && fdtput -ti {dtb} {NODE} interrupt-parent "
+                   f"$(fdtget {dtb} {shlex.quote(board.interrupt_parent)} phandle)")
     root.output(root.command(["sh", "-c", script], write={"/run/lab": scratch}))

@@ -18,8 +18,10 @@ from .boards import Target
 Sink = Callable[[bytes], object]
 
 DEFAULT_TIMEOUT = 600
-# The initramfs is in memory twice while it is unpacked.
-LARGEST_SHARE = 150 << 20
+# The file that a job's trace_options have QEMU write.
+TRACE = "/run/lab/trace"
+# Of the guest's memory. The initramfs is there twice while it is unpacked.
+LARGEST_SHARE = 150 / 512
 KERNEL_TROUBLE = re.compile(
     r"^\[ *\d+\.\d+\] (WARNING:|BUG:|kernel BUG|Internal error|Unable to handle|Kernel panic|"
     r"INFO: .*(stall|blocked)|rcu: INFO|irq \d+: nobody cared|Initramfs unpacking failed).*",
@@ -40,7 +42,7 @@ class Job:
     out: Path | None = None
     programs: Sequence[Path] = ()
     timeout: float = DEFAULT_TIMEOUT
-    trace_pmu: bool = False
+    trace_options: Sequence[str] = ()
     on_stdout: Sink = _discard
     on_console: Sink = _discard
 
@@ -49,7 +51,7 @@ class Job:
 class Outcome:
     stdout: bytearray = field(default_factory=bytearray)
     console: bytearray = field(default_factory=bytearray)
-    pmu_trace: str = ""
+    trace: str = ""
     status: int | None = None
     trouble: str = ""
 
@@ -71,7 +73,7 @@ def prepare(target: Target) -> tuple[Path, Path, list[Path]]:
 
 
 def run(target: Target, job: Job) -> Outcome:
-    _check_share(job.share)
+    _check_share(job.share, target.board.megabytes)
     if job.out:
         job.out.mkdir(parents=True, exist_ok=True)
     emulator, linux, layers = prepare(target)
@@ -83,14 +85,14 @@ def run(target: Target, job: Job) -> Outcome:
             machine += ["-dtb", "/run/lab/board.dtb"]
         else:
             machine += target.board.wirings[target.irq].split()
-        _write_initramfs(job, [*layers, *job.programs], scratch)
+        _write_initramfs(job, [*layers, *job.programs], _device_module(target, linux), scratch)
         os.mkfifo(scratch / "stdout")
         argv = root.command([*machine, *_boot_options(target, linux, job)],
                             write={"/run/lab": scratch})
         outcome = _watch(argv, job, scratch)
         _judge(outcome, scratch)
-        if job.trace_pmu:
-            outcome.pmu_trace = (scratch / "trace").read_text()
+        if job.trace_options:
+            outcome.trace = (scratch / "trace").read_text()
         if job.out and outcome.status is not None:
             root.output(root.command(["tar", "-xf", "/run/lab/files", "--no-same-owner",
                                       "--no-overwrite-dir", "-mC", "/out"],
@@ -98,13 +100,14 @@ def run(target: Target, job: Job) -> Outcome:
     return outcome
 
 
-def _check_share(share: Path | None) -> None:
+def _check_share(share: Path | None, megabytes: int) -> None:
     if not share:
         return
     size = sum(file.lstat().st_size for file in share.rglob("*"))
-    if size > LARGEST_SHARE:
+    room = int(megabytes * LARGEST_SHARE)
+    if size > room << 20:
         raise LabError(f"SHARE={share} holds {size >> 20} MB; "
-                       f"the guest's memory has room for {LARGEST_SHARE >> 20}")
+                       f"the guest's memory has room for {room}")
 
 
 def _machine_options(target: Target) -> list[str]:
@@ -121,9 +124,7 @@ def _boot_options(target: Target, linux: Path, job: Job) -> list[str]:
                f"console={target.board.console} quiet loglevel=5 printk.time=1 panic=-1 "
                f"lab_port={target.board.port} {target.append}",
                "-chardev", f"stdio,id=console,signal={'off' if job.script is None else 'on'}",
-               "-serial", "chardev:console"]
-    if job.trace_pmu:
-        options += ["-trace", "lab_pmu_write", "-D", "/run/lab/trace"]
+               "-serial", "chardev:console", *job.trace_options]
     channels = ("stdout", "files", "status")
     for name in channels:
         options += ["-chardev", f"file,id={name},path=/run/lab/{name}"]
@@ -131,10 +132,19 @@ def _boot_options(target: Target, linux: Path, job: Job) -> list[str]:
             ",".join(f"{name}={name}" for name in channels)]
 
 
-def _write_initramfs(job: Job, layers: list[Path], scratch: Path) -> None:
+def _device_module(target: Target, linux: Path) -> Path | None:
+    """For a PMU that the stock driver finds only if a board file registers it."""
+    if target.board.device_module and (target.kernel == "stock" or target.irq == "board-file"):
+        return linux / f"modules/{target.board.device_module}.ko"
+    return None
+
+
+def _write_initramfs(job: Job, layers: list[Path], module: Path | None, scratch: Path) -> None:
     """The kernel unpacks one archive after another, so each layer has its own."""
     own = scratch / "own"
     own.mkdir()
+    if module:
+        shutil.copy(module, own / "device.ko")
     if job.script is not None:
         (own / "script").write_bytes(job.script)
     mounts = {"/run/share/share": job.share} if job.share else {}

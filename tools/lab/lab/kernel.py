@@ -23,7 +23,7 @@ def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
     fragments = ["common", arch.linux, arch.name]
     if config != "default":
         fragments.append(f"{arch.name}+{config}")
-    added = ["series", *(file.stem for file in (LAB / "arch").glob(f"series-{arch.linux}.config"))]
+    added = ["series", *(file.stem for file in (LAB / "arch").glob(f"series-{arch.name}.config"))]
     return {**arch.environment, "OPTIONS": _options(*fragments, *(added if whole_series else [])),
             "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
 
@@ -43,8 +43,9 @@ def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
     """A folder with image, vmlinux, modules/ and the device trees of the architecture's boards."""
     dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
     patched = kernel == "patched"
+    modules = {"/lab-modules": folder for folder in (LAB / "modules").glob(arch.name)}
     return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", "linux", debian.linux(base),
-                        compiler=arch.compiler,
+                        compiler=arch.compiler, read=modules, inputs=modules.values(),
                         changes=compiled(arch, series(base)) if patched else {},
                         env={**environment(arch, config, patched), "IMAGE": arch.image,
                              "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))})

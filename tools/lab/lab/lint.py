@@ -44,7 +44,12 @@ def _every_file_has_a_patch(files: list[str]) -> Result:
 
 
 def _checkpatch(files: list[str]) -> list[Result]:
-    script = [root.inside(debian.linux("mainline")) + "/src/scripts/checkpatch.pl",
+    # It looks for the compatible strings of a patch in the bindings of its own tree.
+    bindings = {name: text for name, text in kernel.series("mainline").items()
+                if name.startswith("Documentation/devicetree/")}
+    with cache.lock("checkpatch"):
+        tree = recipe.changed_tree("checkpatch", debian.linux("mainline"), bindings)
+    script = [root.inside(tree) + "/scripts/checkpatch.pl",
               "--strict", "--terse", "--show-types", "--no-signoff"]
     lab_code = [f"/src/{name}" for name in files if re.fullmatch(r"tools/lab/.*\.[ch]", name)]
     results = [_tool("checkpatch on the lab",
@@ -81,11 +86,15 @@ def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]
     """Compile what the changes touch, with warnings in our own files as errors."""
     changes = kernel.compiled(arch, changes)
     ours = {file for patch in model.load() for file in patch.files} & {*changes}
-    folders = {f"{Path(file).parent}/" for file in changes if file.endswith((".c", "Makefile"))}
+    # These two folders are most of a kernel, and the files changed there are always built.
+    goals = {file.replace(".c", ".o") if str(Path(file).parent) in ("mm", "kernel")
+             else f"{Path(file).parent}/" for file in changes if file.endswith((".c", "Makefile"))}
+    # Two jobs must not build one folder.
+    goals = {goal for goal in goals if not any(f"{up}/" in goals for up in Path(goal).parents)}
     built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
                          compiler=arch.compiler, changes=changes,
                          env={**kernel.environment(arch, "default", whole_series=False),
-                              "FOLDERS": " ".join(sorted(folders)), "OURS": " ".join(sorted(ours))})
+                              "GOALS": " ".join(sorted(goals)), "OURS": " ".join(sorted(ours))})
     if (built / "no-sparse").exists():
         return [Result(name, "passed"),
                 Result(f"{name}, sparse", "skipped", "Debian's sparse is too old for this tree")]
@@ -98,13 +107,17 @@ def compile_series(base: str, arch: Arch) -> list[Result]:
 
 def compile_each_patch(base: str) -> list[Result]:
     """For the architecture that the patch is about, or else for the default one."""
-    arches = [boards.load(name).arch for name in (boards.DEFAULT_BOARD, "24k")]
+    arches = [boards.load(name).arch for name in (boards.DEFAULT_BOARD, "24k", "la464")]
+    xscale = boards.load("xscale1").arch
     so_far: Changes = {}
     results = []
     for patch, changes in compose.steps(debian.linux(base) / "src", base):
         so_far.update(changes)
         touched = [arch for arch in arches
                    if any(name.startswith(f"arch/{arch.linux}/") for name in changes)]
+        # Only the kernel for XScale builds these.
+        if any(name.endswith(("xscale.c", "stack_dump.c")) for name in changes):
+            touched.append(xscale)
         for arch in touched or arches[:1]:
             results += _compile(str(patch), base, arch, so_far)
     return results

@@ -42,7 +42,5 @@ def run(target: Target, out: Path) -> None:
 
     total, whole = stacks.total(), sum(n for stack, n in stacks.items() if "main" in stack)
     print(f"{whole} of {total} call chains ({whole / total:.1%}) reach main, on QEMU: {target}")
-    if not target.board.arch.frame_pointer_cflags:
-        print("On this architecture, -g gives kernel call chains but only the PC of user code.")
     for name in ("perf.data", "report.txt", "flamegraph.svg"):
         print(out / name)

@@ -7,17 +7,12 @@ from patchset import Changes, SeriesError, compose, glue
 
 from . import LAB, LabError, cache, debian, recipe
 
-# Most of QEMU is the same for every target, so those that are used together are built together.
-FAMILIES = {"mips": ("mips", "mipsel", "mips64el")}
-
-
-def build(target: str) -> Path:
-    family = next((name for name, targets in FAMILIES.items() if target in targets), target)
-    return _build(family) / f"qemu-system-{target}"
+TARGETS = sorted(folder.name.removesuffix("-softmmu")
+                 for folder in (LAB / "qemu/overlay/configs/devices").iterdir())
 
 
 @memoize
-def _build(family: str) -> Path:
+def build(target: str) -> Path:
     package = debian.source("qemu")
     changes: Changes = {**cache.files_in(LAB / "qemu/overlay")}
     for patch in sorted((LAB / "qemu/patches").glob("*.patch")):
@@ -26,5 +21,7 @@ def _build(family: str) -> Path:
                                       compose.reader(package / "src", changes)))
         except SeriesError as error:
             raise LabError(f"{patch.name} does not fit Debian's QEMU: {error}") from None
-    return recipe.build(f"qemu-{family}", "qemu", package, compiler="gcc", changes=changes,
-                        env={"TARGETS": " ".join(FAMILIES.get(family, [family]))})
+    # Most of QEMU is the same for every target, so all are built in one folder.
+    return recipe.build(f"qemu-{target}", "qemu", package, compiler="gcc", changes=changes,
+                        env={"TARGETS": " ".join(TARGETS), "TARGET": target},
+                        folder="-".join(["qemu", *TARGETS])) / f"qemu-system-{target}"

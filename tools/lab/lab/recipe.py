@@ -12,12 +12,15 @@ Changes = Mapping[str, bytes | None]
 
 def build(name: str, recipe: str, package: Path | None = None, *, compiler: str,
           env: Mapping[str, str] = {}, changes: Changes | None = None,
-          read: Mapping[str, Path] = {}, inputs: Iterable[cache.Input] = ()) -> Path:
+          read: Mapping[str, Path] = {}, inputs: Iterable[cache.Input] = (),
+          folder: str = "") -> Path:
     """Build a Debian package's source, seen at /source, in the lasting folder /work.
 
     With changes (a file's new content, or None to delete it), the folder is kept for an
-    incremental build. The recipe's other inputs are mounted by read and listed in inputs.
+    incremental build, which builds that name the same folder share. The recipe's other inputs
+    are mounted by read and listed in inputs.
     """
+    kept = folder or name
     script = LAB / "recipes" / f"{recipe}.sh"
     setup: list[cache.Input] = [root.version(compiler), debian.version(package) if package else ""]
     keys = [*setup, script, LAB / "recipes/common.sh", repr(sorted(env.items())), *inputs]
@@ -25,10 +28,11 @@ def build(name: str, recipe: str, package: Path | None = None, *, compiler: str,
                for part in (file, "\0deleted" if text is None else text)]
 
     def run(step: Step, out: Path) -> None:
-        with cache.work_folder(name, keys if changes is None else setup) as work:
+        with (cache.lock(f"{kept}.work"),
+              cache.work_folder(kept, keys if changes is None else setup) as work):
             mounts = dict(read)
             if package:
-                mounts["/source"] = changed_tree(name, package, changes or {})
+                mounts["/source"] = changed_tree(kept, package, changes or {})
             step.run(root.command(["bash", "-euo", "pipefail", f"/src/{script.relative_to(TOP)}"],
                                   read=mounts, write={"/work": work, "/out": out},
                                   env={"CC": compiler, **env}, cwd="/work"))

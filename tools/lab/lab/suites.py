@@ -16,10 +16,17 @@ from .boards import Target
 from .tap import Result
 
 PMU_TESTS = "counting sampling"
-ALL_TESTS = f"user_chain_* kernel_chain registers {PMU_TESTS}"
+# From this word on, the kernel follows frame records and does not read the code.
+RECORDS = "records:"
+ALL_TESTS = f"user_chain_* code_walk kernel_chain registers {PMU_TESTS} {RECORDS} user_chain_*"
 # With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
 MIPS_BOARDS = {"24k": 1, "34k": 2, "74k": 1, "1004k": 1, "mips64": 1}
+OLDER_ARM_BOARDS = ("arm1136", "arm1176", "xscale1", "xscale2")
 KNOWN_LOOP = "counting.known_loop_on_each_cpu counting.known_loop_while_another_cpu_spins"
+# What the stock driver must pass for a model of ours to be trusted.
+MODEL_TESTS = (f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
+               "sampling.one_sample_for_each_period_of_cycles "
+               "sampling.one_sample_for_each_period_of_instructions")
 
 
 @dataclass
@@ -32,8 +39,11 @@ def _selftests(target: Target, programs: str) -> list[Result]:
     """Each word is a program, a pattern of programs, or PROGRAM.TEST for a single test."""
     script = ["cd /selftests"]
     for word in programs.split():
+        if word == RECORDS:
+            script.append("sysctl -qw kernel.perf_event_code_walk=0; mode=', by records'")
+            continue
         program, _, test = word.partition(".")
-        script.append(f'for test in {program}; do echo "== $test"; '
+        script.append(f'for test in {program}; do echo "== $test$mode"; '
                       f'./$test {"-t " + test if test else ""} 2>&1; done')
     outcome = guest.run(target, guest.Job(
         "\n".join([*script, "true"]).encode(),
@@ -72,7 +82,7 @@ def _on_host(program: Path) -> list[Result]:
 
 
 def _steppers() -> list[Result]:
-    return [result for name in ("walks", "mips_rules")
+    return [result for name in ("walks", "arm_code_walks", "mips_rules", "loongarch_walks")
             for result in _on_host(userspace.steppers() / name)]
 
 
@@ -108,7 +118,15 @@ def _essential(base: str) -> Iterator[Suite]:
     yield Suite(f"perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Essential", base))
     yield Suite(f"MIPS event mapping beside stock, LINUX={base}",
                 lambda: _on_host(userspace.mips_events(base) / "compare"))
-    for arch in (a15.board.arch, k24.board.arch):
+
+    xscale1, la464 = _board("xscale1", base), _board("la464", base, cpus=2)
+    yield _on(_board("arm11mpcore", base), PMU_TESTS)
+    yield Suite(f"perf on ARM11, LINUX={base}",
+                partial(_unittest, "test_arm11_xscale.Essential", base))
+    yield _on(la464, ALL_TESTS)
+    yield Suite(f"perf on LoongArch, LINUX={base}",
+                partial(_unittest, "test_loongarch.Essential", base))
+    for arch in (a15.board.arch, xscale1.board.arch, k24.board.arch, la464.board.arch):
         yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
                     partial(lint.compile_series, base, arch))
 
@@ -121,6 +139,8 @@ def _further(base: str) -> Iterator[Suite]:
     yield from (_on(target, ALL_TESTS) for target in _every_board(base))
     yield Suite(f"more of perf on MIPS, LINUX={base}",
                 partial(_unittest, "test_mips.Further", base))
+    yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",
+                partial(_unittest, "test_arm11_xscale.Further", base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
 
 
@@ -132,7 +152,7 @@ def _every_wiring() -> Iterator[Suite]:
 
 def _arm_beside_stock() -> Iterator[Suite]:
     for target in _every_board(BASES[0]):
-        if target.board.name not in MIPS_BOARDS:
+        if target.board.name.startswith("cortex"):
             yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
 
     a9, a15 = _board("cortex-a9", BASES[0]), _board("cortex-a15", BASES[0])
@@ -146,12 +166,34 @@ def _arm_beside_stock() -> Iterator[Suite]:
     yield Suite("ARM beside stock", partial(_unittest, "test_beside_stock"))
 
 
+def _older_arm_beside_stock() -> Iterator[Suite]:
+    for name in OLDER_ARM_BOARDS:
+        target = _board(name, BASES[0])
+        yield _on(replace(target, kernel="stock"), MODEL_TESTS)
+        tests = "counting.two_cycles_events_in_a_group"
+        if name != "xscale2":
+            tests += " sampling.pending_overflow_survives_other_events"
+        if name.startswith("xscale"):
+            tests += " registers.stack_dump_is_never_from_another_process"
+        yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
+    yield Suite("ARM11 and XScale beside stock",
+                partial(_unittest, "test_arm11_xscale.BesideStock"))
+
+
+def _loongarch_beside_stock() -> Iterator[Suite]:
+    target = _board("la464", BASES[0], cpus=2)
+    yield _on(replace(target, kernel="stock"), MODEL_TESTS)
+    yield Suite(f"faults of stock, {target}", partial(
+        _stock_fault, target,
+        "counting.no_cache_event_counts_cycles sampling.overflows_at_one_time_give_a_sample_each "
+        "user_chain_default.known_chain"))
+    yield Suite("LoongArch beside stock", partial(_unittest, "test_loongarch.BesideStock"))
+
+
 def _mips_beside_stock() -> Iterator[Suite]:
     for name, cpus in MIPS_BOARDS.items():
         target = _board(name, BASES[0], cpus=cpus, kernel="stock")
-        yield _on(target, f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
-                          "sampling.one_sample_for_each_period_of_cycles "
-                          "sampling.one_sample_for_each_period_of_instructions")
+        yield _on(target, MODEL_TESTS)
     k24 = _board("24k", BASES[0])
     yield Suite(f"faults of stock, {k24}", partial(
         _stock_fault, k24,
@@ -168,12 +210,9 @@ def _mips_beside_stock() -> Iterator[Suite]:
 
 def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential(BASES[0])
-    yield _on(_board("cortex-a15", BASES[0], config="frame-pointer"), "kernel_chain")
-    yield Suite("perf with the kernel's frame pointers",
-                partial(_unittest, "test_perf.FramePointerKernel"))
     yield Suite("steppers on made-up memory", _steppers)
     yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
-    yield Suite("MIPS rules on a kernel", partial(_unittest, "test_mips_rules.Essential"))
+    yield Suite("frame rules on kernels", partial(_unittest, "test_frame_rules.Essential"))
     yield Suite("series tools", partial(_unittest, "test_series"))
     yield Suite("lab", partial(_unittest, "test_lab"))
     yield Suite("lint", lint.check_sources)
@@ -181,17 +220,26 @@ def listed(everything: bool) -> Iterator[Suite]:
         return
 
     yield from _further(BASES[0])
+    yield _on(_board("cortex-a15", BASES[0], config="frame-pointer"), "kernel_chain")
+    yield Suite("perf with the kernel's frame pointers",
+                partial(_unittest, "test_perf.FramePointerKernel"))
     yield from _every_wiring()
     yield from _arm_beside_stock()
+    yield from _older_arm_beside_stock()
+    yield from _loongarch_beside_stock()
+    for config in ("orc", "guess"):
+        yield _on(_board("la464", BASES[0], config=config, cpus=2), "kernel_chain")
+    yield Suite("LoongArch with its other unwinders",
+                partial(_unittest, "test_loongarch.OtherUnwinders"))
     yield from _mips_beside_stock()
     yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
-    yield Suite("MIPS rules on more kernels", partial(_unittest, "test_mips_rules.Further"))
+    yield Suite("frame rules on more kernels", partial(_unittest, "test_frame_rules.Further"))
     yield from _essential("mainline")
     yield from _further("mainline")
     yield Suite("MIPS defconfigs", partial(lint.compile_defconfigs, "mainline"))
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
-    yield _on(debug, "user_chain_default kernel_chain registers "
+    yield _on(debug, "user_chain_default code_walk kernel_chain registers "
                      "sampling.cpu_samples_after_hotplug")
     yield _on(replace(debug, irq="none"), "sampling.throttled_event_comes_back "
                                           "sampling.cpu_samples_after_hotplug")

@@ -11,7 +11,7 @@ from .boards import Arch
 
 def _build(arch: Arch, name: str, package: Path, libraries: Mapping[str, Path] = {},
            suffix: str = "", changes: recipe.Changes | None = None) -> Path:
-    return recipe.build(f"{name}{suffix}-{arch.name}", name, package, compiler=arch.compiler,
+    return recipe.build(f"{name}{suffix}-{arch.triplet}", name, package, compiler=arch.compiler,
                         env=arch.environment, read=libraries, changes=changes,
                         inputs=[library.name for library in libraries.values()])
 
@@ -34,15 +34,15 @@ def perf(arch: Arch, base: str) -> Path:
 
 
 def init(arch: Arch) -> Path:
-    return recipe.build(f"guest-{arch.name}", "guest", compiler=arch.compiler,
+    return recipe.build(f"guest-{arch.triplet}", "guest", compiler=arch.compiler,
                         inputs=[LAB / "guest", LAB / "qemu/overlay/hw/misc/lab-port.h"])
 
 
 def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
     """By default as make run profiles it. compiler is a command with its options."""
-    # For MIPS Release 6 the linker keeps local labels, which perf would take for functions.
-    compiler = compiler or f"{arch.compiler} {arch.frame_pointer_cflags} -Wl,-X"
-    return recipe.build("-".join(filter(None, ["lua", arch.name, name])), "lua",
+    # For MIPS Release 6 the linker keeps local labels, which a stock perf takes for functions.
+    compiler = compiler or f"{arch.compiler} -Wl,-X"
+    return recipe.build("-".join(filter(None, ["lua", arch.triplet, name])), "lua",
                         debian.source("lua5.4"), compiler=compiler.split()[0],
                         env={"COMPILER": compiler})
 
@@ -50,24 +50,25 @@ def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
 def steppers() -> Path:
     """For the host, not the guest."""
     return recipe.build("steppers", "steppers", debian.linux(BASES[0]), compiler="gcc",
-                        inputs=[LAB / "tests/steppers", TOP / "arch", TOP / "include"])
+                        inputs=[LAB / "tests/steppers", TOP / "arch", TOP / "include",
+                                TOP / "kernel/events"])
 
 
 def selftests(arch: Arch, base: str) -> Path:
-    return recipe.build(f"selftests-{base}-{arch.name}", "selftests", debian.linux(base),
+    return recipe.build(f"selftests-{base}-{arch.triplet}", "selftests", debian.linux(base),
                         compiler=arch.compiler, env=arch.environment,
                         changes=_series_under("tools/testing/", base),
                         inputs=[root.version("clang")])
 
 
 def bench(arch: Arch) -> Path:
-    return recipe.build(f"bench-{arch.name}", "bench", compiler=arch.compiler,
+    return recipe.build(f"bench-{arch.triplet}", "bench", compiler=arch.compiler,
                         env={"LAYOUTS": arch.layouts.strip()},
                         inputs=[LAB / "bench", root.version("clang")])
 
 
 def open_events(arch: Arch) -> Path:
-    return recipe.build(f"open-events-{arch.name}", "open-events", compiler=arch.compiler,
+    return recipe.build(f"open-events-{arch.triplet}", "open-events", compiler=arch.compiler,
                         inputs=[LAB / "registers"])
 
 

@@ -3,7 +3,7 @@
 
 # once NAME COMMAND...: skip a step that an interrupted build has finished.
 once() {
-	local stamp=/work/.done-$1
+	local stamp=.done-$1
 
 	shift
 	[ -e "$stamp" ] && return

@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Compiles $FOLDERS, then checks the files in $OURS with W=1, sparse and kernel-doc.
+# Compiles $GOALS, then checks the files in $OURS with W=1, sparse and kernel-doc.
 . /src/tools/lab/recipes/common.sh
 
 configure_linux
-read -ra folders <<<"$FOLDERS"
+read -ra goals <<<"$GOALS"
 read -ra ours <<<"$OURS"
 # An object left by a later patch would pass for one that this configuration builds.
 for file in "${ours[@]}"; do
 	rm -f "${file%.c}.o"
 done
-make_linux "${folders[@]}"
+make_linux "${goals[@]}"
 
 objects=()
 for file in "${ours[@]}"; do
@@ -29,6 +29,8 @@ if [ "${#objects[@]}" != 0 ]; then
 fi
 
 cat findings
+# sparse knows none of GCC's builtins for LoongArch. A note only says who included a header.
+sed -i -e '/undefined identifier .__builtin_loongarch/d' -e '/: note: in included file/d' findings
 if grep -m1 -F -e "error: W=1" -f <(printf '%s:\n' "${ours[@]:-none}") findings | sed 's/^/error: /' | grep .; then
 	exit 1
 fi

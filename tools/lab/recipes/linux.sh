@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A kernel with the options in $OPTIONS, and the device trees in $DTBS.
+# A kernel with the options in $OPTIONS, the device trees in $DTBS, and any /lab-modules.
 . /src/tools/lab/recipes/common.sh
 
 configure_linux
 read -ra dtbs <<<"$DTBS"
 make_linux "${IMAGE##*/}" "${dtbs[@]}"
-if grep -q '=m$' .config; then
-	make_linux modules
-	mkdir /out/modules
-	sed 's/\.o$/.ko/' modules.order | xargs cp -t /out/modules
+make_linux modules
+mkdir /out/modules
+sed 's/\.o$/.ko/' modules.order | xargs -r cp -t /out/modules
+if [ -d /lab-modules ]; then
+	cp -r /lab-modules /tmp
+	(cd /tmp/lab-modules && echo obj-m += *.c | sed 's/\.c/.o/g' >Kbuild)
+	make_linux M=/tmp/lab-modules KCFLAGS=-Werror modules
+	cp /tmp/lab-modules/*.ko /out/modules
 fi
 
 cp "$IMAGE" /out/image

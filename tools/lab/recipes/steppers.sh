@@ -5,20 +5,29 @@
 tests=/src/tools/lab/tests/steppers
 arm=/src/arch/arm/events
 mips=/src/arch/mips/events
+loongarch=/src/arch/loongarch/events
+frames=(/src/kernel/events/frames/{prologue,rule,search,trail}.c)
 
 # host.h stands in for every kernel header but the walker's own.
 mkdir -p linux/perf asm
-touch linux/{bitops,container_of,minmax,perf_event,types}.h asm/stack_walk.h
-cp /src/include/linux/perf/stack_walk.h linux/perf
+touch linux/{bitops,container_of,minmax,perf_event,string,types}.h asm/{opcodes,stack_walk}.h
+cp /src/include/linux/perf/{code_walk,frame_insn,frame_rule,stack_walk}.h linux/perf
 
+# build PROGRAM ARCH SOURCE...
 build() {
 	"$CC" -O1 -g -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
 		-D_GNU_SOURCE -include sys/cdefs.h -include "$tests/host.h" -I. \
-		-I/source/tools/testing/selftests "$@"
+		-I"/src/arch/$2/events" -I"/src/arch/$2/include" -I/src/kernel/events \
+		-I/source/tools/testing/selftests -o "/out/$1" "${@:3}"
 }
 
-build -I"$arm" "$arm"/{insn,phase,prologue}.c "$tests/probe.c" -o /out/probe
-build -I"$arm" "$arm"/{insn,phase,prologue,frame_pointer}.c "$tests/walks.c" -o /out/walks
-for test in mips_probe mips_rules; do
-	build -I"$mips" "$mips"/{insn,frame_rule}.c "$tests/$test.c" -o "/out/$test"
-done
+build probe arm "$arm"/{insn,phase,prologue}.c "$tests/probe.c"
+build walks arm "$arm"/{insn,phase,prologue,frame_pointer}.c "$tests/walks.c"
+build mips_rules mips "${frames[@]}" "$mips"/insn{,16}.c "$tests/mips_rules.c"
+build loongarch_walks loongarch "${frames[@]}" "$loongarch"/{insn,prologue,frame_pointer}.c \
+	"$tests/loongarch_walks.c"
+build arm_code_walks arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c \
+	/src/kernel/events/code_walk/code_stepper.c "$tests/arm_code_walks.c"
+build arm_probe arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c "$tests/rule_probe.c"
+build mips_probe mips "${frames[@]}" "$mips"/insn{,16}.c "$tests/rule_probe.c"
+build loongarch_probe loongarch "${frames[@]}" "$loongarch/insn.c" "$tests/rule_probe.c"

@@ -10,12 +10,12 @@ from lab import root
 ANYWHERE = "anywhere"
 # Release 6 leaves local labels in the symbol table.
 SYMBOL = r"^(\w+) <([^.].*)>:"
-SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g sh -c "
-          "'for i in 1 2 3 4 5 6; do find /sys/devices /proc/1 | wc; done' "
+SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g --kernel-callchains sh -c "
+          "'for i in 1 2 3 4 5 6 7 8; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
 # No call leads to these: an exception does, or a return into the graph tracer.
 NOT_CALLED = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.|"
-                        r"(ftrace_)?return_to_handler")
+                        r"do_vint|(ftrace_)?return_to_handler")
 
 
 def _arm_transfers(text):
@@ -32,6 +32,16 @@ def _arm_transfers(text):
         yield int(before, 16), None, int(after, 16)
 
 
+def _links(text, *pairs):
+    """Functions that run on into another, or lead there once the kernel has patched them."""
+    starts = {name: int(address, 16) for address, name in re.findall(SYMBOL, text, re.M)}
+    for before, after in (*pairs, ("ftrace_caller", "ftrace_call"),
+                          ("ftrace_call", "ftrace_graph_call"), ("ftrace_call", "ftrace_stub"),
+                          ("ftrace_call", "ftrace_graph_caller")):
+        if before in starts and after in starts:
+            yield starts[before], None, starts[after]
+
+
 def _mips_transfers(text):
     for address, op, target in re.findall(r"^(\w+):\t([bj][\w.]*)\t(?:\S*,)?(\w+)", text, re.M):
         here = int(address, 16)
@@ -40,13 +50,21 @@ def _mips_transfers(text):
             yield here, back, int(target, 16)
         elif op in ("jr", "jrc") and target != "ra":
             yield here, None, None
-    # These run on into the next, or do so once the graph tracer has patched them.
-    starts = {name: int(address, 16) for address, name in re.findall(SYMBOL, text, re.M)}
-    for before, after in (("memcpy", "__raw_copy_from_user"), ("memset", "__bzero"),
-                          ("ftrace_caller", "ftrace_call"), ("ftrace_call", "ftrace_graph_call"),
-                          ("ftrace_call", "ftrace_stub"), ("ftrace_call", "ftrace_graph_caller")):
-        if before in starts and after in starts:
-            yield starts[before], None, starts[after]
+    yield from _links(text, ("memcpy", "__raw_copy_from_user"), ("memset", "__bzero"))
+
+
+def _loongarch_transfers(text):
+    for address, op, target in re.findall(r"^(\w+):\t(b\w*)\s.*# (\w+) <", text, re.M):
+        here = int(address, 16)
+        yield here, here + 4 if op == "bl" else None, int(target, 16)
+    for address in re.findall(r"^(\w+):\t(?:jr\s|jirl\s+\$zero)", text, re.M):
+        yield int(address, 16), None, None
+    yield from _links(text, ("ftrace_stub", "ftrace_graph_func"), *(
+        (f"{prefix}{name}", f"__{name}_fast") for prefix in ("", "__")
+        for name in ("memset", "memcpy", "clear_user", "copy_user")))
+
+
+TRANSFERS = {"arm": _arm_transfers, "loongarch": _loongarch_transfers, "mips": _mips_transfers}
 
 
 def _read(arch, vmlinux):
@@ -60,7 +78,7 @@ def _read(arch, vmlinux):
         return starts[order[bisect.bisect_right(order, address) - 1]]
 
     calls, jumps = {}, defaultdict(set)
-    for here, back, target in {"arm": _arm_transfers, "mips": _mips_transfers}[arch.linux](text):
+    for here, back, target in TRANSFERS[arch.linux](text):
         if back:
             calls[back] = function(target)
         else:

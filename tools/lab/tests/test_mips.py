@@ -2,9 +2,9 @@
 """The real perf on MIPS."""
 import re
 
-import kernel_edges
-from lab import boards, kernel, profile, suites
-from support import BASE, BUSY, CHAINS, LabTest, counts
+from board_checks import BoardTest
+from lab import suites
+from support import BUSY, counts
 
 PMU = "/sys/bus/event_source/devices/cpu"
 # In each of argv[1] million passes: two loads, one store and one branch.
@@ -16,65 +16,9 @@ STEADY = """
         for (int left = atoi(argv[1]) * 1000000; left; left--)
             a = a + b;
     }"""
-# A leaf, below a frame that is based on s8, below a system call's caller.
-NESTED = """
-    #include <alloca.h>
-    #include <unistd.h>
-    volatile int n = 8;
-    __attribute__((noinline)) void leaf(void) { while (++n < 9000000); }
-    __attribute__((noinline)) void middle(void)
-    {
-        volatile char *room = alloca(n);
-
-        leaf();
-        usleep(1000);
-        *room = 0;
-    }
-    __attribute__((noinline)) void outer(void) { middle(); n++; }
-    int main(void) { outer(); return !n; }"""
 
 
-def chains(text):
-    """Innermost frame first."""
-    return [" ".join(reversed(stack[1:])).replace("_[k]", "")
-            for stack in profile.fold(text).elements()]
-
-
-class MipsTest(LabTest):
-    def run_program(self, board, source, script, **variables):
-        (self.scratch / "a.c").write_text(source)
-        self.succeeds(self.make("cross", BOARD=board, SHARE=self.scratch,
-                                CMD="$CC -O2 -g -static -Wl,-X a.c -o a"))
-        return self.output(script, BOARD=board, SHARE=self.scratch, **variables)
-
-    def check_dwarf(self, board):
-        found = chains(self.run_program(
-            board, NESTED,
-            f"perf record -q -e cycles -c 200003 --call-graph dwarf /share/a; {CHAINS}"))
-        in_leaf = [chain for chain in found if chain.startswith("leaf")]
-        self.assertGreater(len(in_leaf), 100)
-        self.assertEqual({" ".join(chain.split()[:4]) for chain in in_leaf},
-                         {"leaf middle outer main"})
-
-        found = chains(self.output(
-            f"perf record -q -e sched:sched_switch --call-graph dwarf /share/a; {CHAINS}",
-            BOARD=board, SHARE=self.scratch))
-        self.assertRegex("\n".join(found), r"__schedule schedule do_nanosleep .* middle outer main")
-
-    def check_kernel_frames(self, board, config="default", tracer="nop"):
-        arch = boards.load(board).arch
-        script = kernel_edges.SCRIPT
-        if tracer != "nop":
-            script = (f"echo {tracer} >/sys/kernel/tracing/current_tracer; " +
-                      script.replace("1 2 3 4 5 6", "1").replace("20011", "200003")
-                      .replace("perf script", "echo nop >/sys/kernel/tracing/current_tracer; "
-                                              "perf script"))
-        edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
-                                          self.output(script, BOARD=board, CONFIG=config))
-        print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
-        self.assertGreater(edges, 2000)
-        self.assertEqual(wrong[:10], [])
-
+class MipsTest(BoardTest):
     def check_thirty_events(self, board, live):
         """live: the raw codes of the model's branches, loads and stores."""
         named = ["cycles", "instructions", "branches", "branch-misses", "L1-dcache-loads",
@@ -102,10 +46,7 @@ class MipsTest(LabTest):
 
 class Essential(MipsTest):
     def test_make_run(self):
-        text = self.succeeds(self.make("run", BOARD="24k", OUT=self.scratch))
-        self.assertRegex(text, r"\d+ +instructions")
-        self.assertIn("luaV_execute", text)
-        self.assertIn("luaV_execute", (self.scratch / "flamegraph.svg").read_text())
+        self.check_make_run("24k")
 
     def test_dwarf(self):
         self.check_dwarf("24k")
@@ -117,16 +58,7 @@ class Essential(MipsTest):
         self.check_kernel_frames("24k", tracer="function_graph")
 
     def test_chains_through_a_module_and_from_probes(self):
-        modules = kernel.build(boards.load("24k").arch, BASE, "patched", "default") / "modules"
-        found = "\n".join(chains(self.output(f"""
-            insmod /share/binfmt_misc.ko
-            mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
-            printf '%s\\n' 'p:in vfs_write' 'r:out vfs_write' >/sys/kernel/tracing/kprobe_events
-            perf record -q -g -e kmem:kmalloc -e 'kprobes:*' \\
-                sh -c 'echo :a:E::a::/bin/sh: >/proc/sys/fs/binfmt_misc/register'
-            {CHAINS}""", BOARD="24k", SHARE=modules)))
-        for start in (r".*kmalloc.* bm_register_write vfs_write ", "vfs_write ", ""):
-            self.assertRegex(found, rf"(?m)^{start}ksys_write syscall_common")
+        self.check_module_and_probes("24k", "syscall_common")
 
     def test_groups(self):
         script = "".join(f"perf stat -x, -e '{group}' {BUSY} 2>&1\n"

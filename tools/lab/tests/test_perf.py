@@ -1,33 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """The real perf on the patched kernel."""
-import re
-from xml.etree import ElementTree
+from board_checks import BoardTest
+from lab import profile
+from support import BUSY, CHAINS, counts
 
-import kernel_edges
-from lab import boards, kernel, profile
-from support import BASE, BUSY, CHAINS, LabTest, counts
-
+BOARD = "cortex-a15"
 PMU = "/sys/bus/event_source/devices/armv7*"
 
 
-def check_kernel_frames(test, config):
-    arch = boards.load("cortex-a15").arch
-    edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
-                                      test.output(kernel_edges.SCRIPT, CONFIG=config))
-    print(f"# {config}: {len(wrong)} wrong among {edges} calls")
-    test.assertGreater(edges, 5000)
-    test.assertEqual(wrong[:10], [])
-
-
-class Perf(LabTest):
+class Perf(BoardTest):
     def test_make_run(self):
-        text = self.succeeds(self.make("run", OUT=self.scratch))
-        self.assertRegex(text, r"\d+ +instructions")
-        self.assertIn("luaV_execute", text)
-        self.assertGreater(float(re.search(r"\(([\d.]+)%\) reach main", text)[1]), 90)
-        self.assertEqual((self.scratch / "perf.data").read_bytes()[:8], b"PERFILE2")
-        graph = ElementTree.parse(self.scratch / "flamegraph.svg").getroot()
-        self.assertIn("auxsort", "".join(graph.itertext()))
+        self.check_make_run(BOARD)
 
     def test_tracepoint_chains(self):
         for method in ("-g", "--call-graph dwarf"):
@@ -39,21 +22,10 @@ class Perf(LabTest):
                              r".*sys_clock_nanosleep")
 
     def test_no_kernel_frame_is_wrong(self):
-        check_kernel_frames(self, "default")
+        self.check_kernel_frames(BOARD)
 
     def test_uretprobe_is_seen_through(self):
-        (self.scratch / "a.c").write_text("""
-            volatile int n;
-            __attribute__((noinline)) void inner(void) { while (++n < 9000000); }
-            __attribute__((noinline)) void probed(void) { inner(); n++; }
-            int main(void) { probed(); return !n; }""")
-        self.succeeds(self.make("cross", SHARE=self.scratch,
-                                CMD="$CC -O2 -marm -fno-omit-frame-pointer -static a.c -o a"))
-        stacks = profile.fold(self.output(
-            "perf probe -q -x /share/a 'probed%return' && "
-            f"perf record -q -g -e cycles -e 'probe_a:*' /share/a && {CHAINS}", SHARE=self.scratch))
-        self.assertEqual({stack[-3:] for stack in stacks if stack[-1] == "inner"},
-                         {("main", "probed", "inner")})
+        self.check_uretprobe(BOARD)
 
     def test_groups(self):
         groups = "{cycles,cycles},{task-clock,cycles}"
@@ -87,6 +59,6 @@ class Perf(LabTest):
             self.assertTrue(low <= instructions / cycles <= high, text)
 
 
-class FramePointerKernel(LabTest):
+class FramePointerKernel(BoardTest):
     def test_no_kernel_frame_is_wrong(self):
-        check_kernel_frames(self, "frame-pointer")
+        self.check_kernel_frames(BOARD, "frame-pointer")

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the stack walker reads memory on MIPS, where only kernel stacks are walked. */
+/* How the stack walker reads memory on MIPS. */
 #ifndef __ASM_MIPS_STACK_WALK_H
 #define __ASM_MIPS_STACK_WALK_H
 
@@ -20,13 +20,32 @@ static __always_inline void stack_walk_close_user(unsigned long access)
 {
 }
 
-/* With EVA this does not see user memory. A fault sets *@err, and success leaves it alone. */
+/*
+ * One load serves user and kernel addresses, except that with EVA it does not see user
+ * memory. An address from @limit up fails. That sets *@err, and success leaves it alone.
+ */
 static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
 {
 	u32 word;
 
-	__get_kernel_nofault(&word, addr, u32, fault);
-	return word;
+	if (likely(addr < limit)) {
+		__get_kernel_nofault(&word, addr, u32, fault);
+		return word;
+	}
+fault:
+	*err = -EFAULT;
+	return 0;
+}
+
+static __always_inline unsigned long stack_walk_load_long(unsigned long addr, unsigned long limit,
+							  int *err)
+{
+	unsigned long value;
+
+	if (likely(addr < limit)) {
+		__get_kernel_nofault(&value, addr, unsigned long, fault);
+		return value;
+	}
 fault:
 	*err = -EFAULT;
 	return 0;

@@ -30,6 +30,7 @@ static int fake_configure(struct hwpmu *pmu, const struct perf_event_attr *attr,
 	config->resource = FIELD_GET(FAKE_RESOURCE, config->code);
 	config->setting = FIELD_GET(FAKE_SETTING, config->code);
 	config->steady = config->code & FAKE_STEADY;
+	config->shares = config->code & FAKE_SHARES;
 	return 0;
 }
 
@@ -133,11 +134,11 @@ struct fake_pmu *fake_create(struct kunit *test, struct fake_hardware is)
 	fake->hw.counters = FAKE_ANY_COUNTER;
 	fake->hw.width = is.width;
 	fake->hw.overflow = is.overflow;
-	fake->hw.wiring = is.no_interrupt ? HWPMU_IRQ_NONE : HWPMU_IRQ_EXTERNAL;
-	cpumask_set_cpu(0, &fake->hw.cpus);
 	fake_lose_power(fake);
 
 	KUNIT_ASSERT_EQ(test, hwpmu_init(&fake->hw), 0);
+	hwpmu_wire_all(&fake->hw, is.no_interrupt ? HWPMU_IRQ_NONE : HWPMU_IRQ_EXTERNAL, 0,
+		       cpumask_of(0));
 	KUNIT_ASSERT_EQ(test, hwpmu_register(&fake->hw), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, destroy, fake), 0);
 	if (!is.no_interrupt && fake->hw.wiring == HWPMU_IRQ_NONE)

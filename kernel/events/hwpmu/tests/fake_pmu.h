@@ -14,6 +14,7 @@
 #define FAKE_RESOURCE		GENMASK(7, 4)
 #define FAKE_SETTING		GENMASK(11, 8)
 #define FAKE_STEADY		BIT(12)
+#define FAKE_SHARES		BIT(13)
 
 struct fake_hardware {
 	unsigned int width;

@@ -220,6 +220,44 @@ static void power_down_loses_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fake->enabled, BIT(running->event->hw.idx));
 }
 
+/* Events on one counter come and go, and the power fails. Each keeps its own count and period. */
+static void events_share_a_counter(struct kunit *test)
+{
+	struct fake_pmu *fake = fake_create(test, (struct fake_hardware){ .width = 12 });
+	static const u64 periods[] = { 97, 1000, 0, 5003 };
+	struct fake_event *events[ARRAY_SIZE(periods)], *other;
+	u64 totals[ARRAY_SIZE(periods)] = {}, total = 0;
+	struct rnd_state random;
+
+	prandom_seed_state(&random, 4);
+	for (int i = 0; i < ARRAY_SIZE(periods); i++)
+		events[i] = fake_open(test, fake, FAKE_SHARES | BIT(1), periods[i]);
+	other = fake_open(test, fake, FAKE_ANY_COUNTER, 0);
+
+	for (int round = 0; round < 200; round++) {
+		u64 count = random_below(&random, 6000);
+		u32 stopped = random_below(&random, BIT(ARRAY_SIZE(periods)));
+
+		for (int i = 0; i < ARRAY_SIZE(periods); i++) {
+			on_cpu0(stopped & BIT(i) ? stop_event : start_event, events[i]->event);
+			totals[i] += stopped & BIT(i) ? 0 : count;
+			/* As a tick would, or so many samples get the event throttled. */
+			events[i]->event->hw.interrupts = 0;
+		}
+		if (round % 7 == 0)
+			on_cpu0(sleep_twice, fake);
+		fake_advance(fake, count, 0);
+		total += count;
+	}
+
+	for (int i = 0; i < ARRAY_SIZE(periods); i++) {
+		KUNIT_EXPECT_EQ(test, fake_count(events[i]), totals[i]);
+		KUNIT_EXPECT_EQ(test, events[i]->samples,
+				periods[i] ? div64_u64(totals[i], periods[i]) : 0);
+	}
+	KUNIT_EXPECT_EQ(test, fake_count(other), total);
+}
+
 static void interrupt_twice(void *data)
 {
 	struct kunit *test = data;
@@ -302,6 +340,7 @@ static struct kunit_case pmu_cases[] = {
 	FOR_EACH_SHAPE(changes_survive_a_pause),
 	FOR_EACH_SHAPE(sample_can_stop_a_sibling),
 	FOR_EACH_SHAPE(power_down_loses_nothing),
+	KUNIT_CASE(events_share_a_counter),
 	FOR_EACH_SHAPE(stray_overflow_is_cleared),
 	FOR_EACH_SHAPE(timer_counts_and_samples_alone),
 	FOR_EACH_SHAPE(dead_interrupt_is_noticed_and_can_recover),

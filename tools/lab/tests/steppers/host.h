@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -18,13 +19,35 @@ typedef int32_t s32;
 #define likely(x)			(x)
 #define unlikely(x)			(x)
 #define fallthrough			__attribute__((fallthrough))
-#define BIT(n)				(1U << (n))
+#define noinline			__attribute__((noinline))
+#define BIT(n)				(1UL << (n))
+#define BITS_PER_LONG			64
+#define PAGE_MASK			(~4095UL)
+#define ARRAY_SIZE(array)		(sizeof(array) / sizeof((array)[0]))
+#define __ffs(x)			__builtin_ctzl(x)
+#define hweight32(x)			__builtin_popcount(x)
 #define swap(a, b)			({ __auto_type __a = &(a); __auto_type __b = &(b); \
 					   __auto_type __old = *__a; *__a = *__b; *__b = __old; })
 #define hweight16(x)			__builtin_popcount((u16)(x))
 #define container_of(p, type, member)	((type *)((char *)(p) - offsetof(type, member)))
 #define __mem_to_opcode_arm(x)		(x)
 #define __mem_to_opcode_thumb16(x)	(x)
+
+/* Of the code under test. read_memory() gives words as such a CPU would load them. */
+__attribute__((weak)) bool is_big_endian;
+
+#define IS_ENABLED(CONFIG_x)		(CONFIG_x)
+#define CONFIG_CPU_BIG_ENDIAN		is_big_endian
+#define CONFIG_PERF_CODE_WALK		1
+#define ARM_OPCODE_CONDTEST_PASS	true
+
+/* For the conditions eq and ne. */
+static inline bool arm_check_condition(u32 opcode, u32 psr)
+{
+	return (psr >> 30 ^ opcode >> 28) & 1;
+}
+
+struct pt_regs;
 
 static inline u32 ror32(u32 word, unsigned int shift)
 {
@@ -69,6 +92,16 @@ static inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *
 	if (addr >= limit || !read_memory(addr, &word))
 		*err = -EFAULT;
 	return word;
+}
+
+static inline unsigned long stack_walk_load_long(unsigned long addr, unsigned long limit, int *err)
+{
+	int failed = 0;
+	u64 value = stack_walk_load(addr, limit, &failed);
+
+	value |= (u64)stack_walk_load(addr + 4, limit, &failed) << 32;
+	*err = failed ?: *err;
+	return failed ? 0 : value;
 }
 
 #endif

@@ -2,8 +2,9 @@
 /* The MIPS rule on code that is made up to mislead it, and on random code. */
 #include <stdlib.h>
 
-#include "frame_rule.h"
+#include "insn.h"
 #include "kselftest_harness.h"
+#include "rules.h"
 
 #define BASE			0x80100000UL
 
@@ -33,34 +34,21 @@ bool read_memory(unsigned long addr, u32 *word)
 	return true;
 }
 
-u32 mips_probed_word(unsigned long pc, u32 word)
+static bool read_under_probe(struct stack_walk *walk, unsigned long addr, u32 *word)
 {
-	return word == PROBE ? probed : word;
+	if (!stack_walk_read(walk, addr, word))
+		return false;
+	if (*word == PROBE)
+		*word = probed;
+	return true;
 }
 
-#define CODE(...) do {					\
-	const u32 __words[] = { __VA_ARGS__ };		\
-							\
-	memset(text, 0, sizeof(text));			\
-	memcpy(text, __words, sizeof(__words));		\
-} while (0)
-
-/* As "SP PC", or "none". */
 static const char *rule_for(unsigned int index, bool interrupted, unsigned int code)
 {
-	static const char *const origins[] = { "?", "sp", "fp", "ra", "at", "*sp", "*fp" };
-	struct stack_walk walk = {
-		.pc = BASE + 4 * index, .interrupted = interrupted, .budget = STACK_WALK_BUDGET,
-		.low = BASE, .limit = BASE + sizeof(text),
-	};
-	static char answer[64];
-	struct mips_rule rule;
+	struct stack_walk walk = walk_at(BASE + 4 * index, interrupted, BASE, sizeof(text));
 
-	if (!mips_find_rule(&walk, code, &rule))
-		return "none";
-	sprintf(answer, "%s+%d %s+%d", origins[rule.sp.origin], rule.sp.offset,
-		origins[rule.pc.origin], rule.pc.offset);
-	return rule.from_exception ? "exception" : answer;
+	walk.read_hidden = read_under_probe;
+	return rule_of(walk, code);
 }
 
 #define SAMPLE(index)	rule_for(index, true, 0)
@@ -101,7 +89,7 @@ TEST(last_function_is_not_taken_for_the_start_of_this_one)
 {
 	CODE(ADD_SP(-64), SW(31, 60), LW(31, 60), JR(31), ADD_SP(64),
 	     B(6), NOP, JAL, NOP, BREAK, NOP, ADD_SP(-24), SW(31, 20), B(-6), NOP);
-	EXPECT_STREQ(CALL(9), "none");
+	EXPECT_STREQ(CALL(9), "sp+24 *sp+20");
 }
 
 TEST(tail_call_ends_the_search)
@@ -109,6 +97,18 @@ TEST(tail_call_ends_the_search)
 	CODE(SW(31, 76), JAL, NOP, LW(31, 76), J(6), ADD_SP(80),
 	     ADD_SP(-32), SW(31, 28), JAL, NOP, LW(31, 28), JR(31), ADD_SP(32));
 	EXPECT_STREQ(SAMPLE(0), "sp+80 ra+0");
+}
+
+TEST(next_function_does_not_move_a_saved_register)
+{
+	struct stack_walk walk = walk_at(BASE, true, BASE, sizeof(text));
+	struct frame_rule rule;
+
+	CODE(LW(30, 16), J(3), ADD_SP(32),
+	     ADD_SP(-32), SW(31, 28), SW(30, 24), JAL, NOP, LW(31, 28), LW(30, 24), JR(31),
+	     ADD_SP(32));
+	frame_find_rule(&walk, 0, &rule);
+	EXPECT_STREQ(describe(&rule, 1), "sp+32 ra+0 *sp+16");
 }
 
 TEST(alloca)
@@ -122,7 +122,7 @@ TEST(alloca)
 TEST(switch_is_no_tail_call)
 {
 	CODE(ADD_SP(-16), JR(2), NOP, JR(25), ADD_SP(16));
-	EXPECT_STREQ(SAMPLE(1), "none");
+	EXPECT_STREQ(SAMPLE(1), "sp+16 ra+0");
 	EXPECT_STREQ(SAMPLE(3), "sp+16 ra+0");
 }
 
@@ -145,11 +145,45 @@ TEST(mcount_leaves_ra_and_sp_alone)
 	EXPECT_STREQ(SAMPLE(0), "sp+0 ra+0");
 }
 
+TEST(mcount_gives_back_the_old_ra)
+{
+	struct stack_walk walk = walk_at(BASE + 8, false, BASE, sizeof(text));
+	struct frame_rule rule;
+
+	CODE(JAL, NOP, LW(31, 148), LW(1, 28), ADD_SP(176), JR(31), MOVE(31, 1));
+	frame_find_rule(&walk, 0, &rule);
+	EXPECT_STREQ(describe(&rule, 0), "sp+176 *sp+148");
+	EXPECT_TRUE(frame_same_value(rule.ra, frame_value(FRAME_SLOT, FRAME_SP, 28)));
+}
+
 TEST(probe_is_seen_through)
 {
 	CODE(PROBE, SW(31, 20), JAL, NOP, LW(31, 20), JR(31), ADD_SP(24));
 	probed = ADD_SP(-24);
 	EXPECT_STREQ(SAMPLE(0), "sp+0 ra+0");
+}
+
+/* Two MIPS16e instructions, as a little-endian CPU loads them. */
+#define PAIR(first, second)	((u32)(second) << 16 | (first))
+#define RULE16(half, interrupted) \
+	rule_of(walk_at(BASE + 2 * (half) + 1, interrupted, BASE, sizeof(text)), MIPS_CODE_16)
+
+TEST(mips16_extended_save_and_restore)
+{
+	/* save 136, ra, s0-s2; jalrc v0; restore; jrc ra */
+	CODE(PAIR(0xf110, 0x64f1), PAIR(0xeac0, 0xf110), PAIR(0x6471, 0xe8a0));
+	EXPECT_STREQ(RULE16(0, true), "sp+0 ra+0");
+	EXPECT_STREQ(RULE16(3, false), "sp+136 *sp+132");
+	/* The same, with a loop in place of the epilogue */
+	CODE(PAIR(0xf110, 0x64f1), PAIR(0xeac0, 0x17fe));
+	EXPECT_STREQ(RULE16(3, false), "sp+136 *sp+132");
+}
+
+TEST(micromips_gets_no_rule)
+{
+	CODE(PAIR(0xe8a0, 0xe8a0));
+	EXPECT_STREQ(RULE16(0, true), "sp+0 ra+0");
+	EXPECT_STREQ(rule_of(walk_at(BASE + 1, true, BASE, sizeof(text)), 0), "none");
 }
 
 TEST(random_code_stays_within_bounds)

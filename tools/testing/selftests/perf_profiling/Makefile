@@ -12,12 +12,17 @@ LAYOUTS := default none
 include ../lib.mk
 
 MACHINE := $(shell $(CC) -dumpmachine)
+CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
 ifneq ($(filter mips%,$(MACHINE)),)
 # A MIPS frame pointer leads nowhere, so those chains must be short.
 LAYOUT_default := -fno-omit-frame-pointer
 endif
+ifneq ($(filter loongarch%,$(MACHINE)),)
+LAYOUT_unoptimised := $(KEEP_FP) -O0
+LAYOUT_clang := $(KEEP_FP)
+LAYOUTS += unoptimised $(if $(CLANG_FOR_LAYOUTS),clang)
+endif
 ifneq ($(filter arm%,$(MACHINE)),)
-CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
 LAYOUT_default += -marm
 LAYOUT_unoptimised := $(KEEP_FP) -marm -O0
 LAYOUTS += unoptimised
@@ -33,14 +38,20 @@ ifneq ($(CLANG_FOR_LAYOUTS),)
 LAYOUT_clang := $(KEEP_FP) -marm
 LAYOUT_clang_thumb := $(KEEP_FP) -mthumb -mcpu=cortex-a9
 LAYOUTS += clang clang_thumb
+endif
+$(addprefix $(OUTPUT)/user_chain_,strd gcc_thumb clang_thumb): $(OUTPUT)/needs_armv7.o
+EXTRA_CLEAN += $(OUTPUT)/needs_armv7.o
+endif
+
 $(OUTPUT)/user_chain_clang $(OUTPUT)/user_chain_clang_thumb: \
-	override CC := $(CLANG_FOR_LAYOUTS) --target=$(MACHINE)
-endif
-endif
+	private override CC := $(CLANG_FOR_LAYOUTS) --target=$(MACHINE)
 
 USER_CHAINS := $(LAYOUTS:%=$(OUTPUT)/user_chain_%)
 TEST_GEN_PROGS += $(USER_CHAINS)
 all: $(USER_CHAINS)
 
 $(OUTPUT)/user_chain_%: user_chain.c $(LOCAL_HDRS)
-	$(LINK.c) $(LAYOUT_$*) $< $(LDLIBS) -o $@
+	$(LINK.c) $(LAYOUT_$*) $< $(filter %.o,$^) $(LDLIBS) -o $@
+
+$(OUTPUT)/%.o: %.c
+	$(COMPILE.c) $< -o $@

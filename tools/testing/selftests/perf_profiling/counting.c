@@ -259,6 +259,24 @@ TEST_F(counting, bad_events_are_refused)
 	EXPECT_EQ(join(branches, -1), -EOPNOTSUPP);
 }
 
+/* Event zero is often cycles, so that is what a hole in a table of events counts. */
+TEST_F(counting, no_cache_event_counts_cycles)
+{
+	for (int n = 0; n < PERF_COUNT_HW_CACHE_MAX * 6; n++) {
+		__u64 config = n / 6 | n % 3 << 8 | n / 3 % 2 << 16, count;
+		int cycles = join(CYCLES, -1);
+		int cache = join(event_attr(PERF_TYPE_HW_CACHE, config), cycles);
+
+		if (cache >= 0) {
+			count = count_loop(cycles, LOOP / 100);
+			EXPECT_GT(llabs((long long)(count - read_count(cache))), count / 1000)
+				TH_LOG("cache event %#llx", config);
+		}
+		close(cache);
+		close(cycles);
+	}
+}
+
 TEST_F(counting, cpu_counts_after_hotplug)
 {
 	const char *online = "/sys/devices/system/cpu/cpu1/online";

@@ -5,6 +5,7 @@
 #include "perf_helpers.h"
 
 #define TRACING		"/sys/kernel/tracing/"
+#define RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
 #define MAX_SYMBOLS	200000
 
 static struct symbol {
@@ -26,8 +27,10 @@ static bool load_symbols(void)
 	struct symbol *next = symbols;
 
 	while (file && next < symbols + MAX_SYMBOLS &&
-	       fscanf(file, "%llx %*c %ms%*[^\n]", &next->address, &next->name) == 2)
-		next++;
+	       fscanf(file, "%llx %*c %ms%*[^\n]", &next->address, &next->name) == 2) {
+		/* These mark the start of a section, where they would hide its first function. */
+		next += !strstr(next->name, "_text_start") && !strstr(next->name, "_text_end");
+	}
 	if (file)
 		fclose(file);
 
@@ -68,6 +71,7 @@ static bool has_in_order(const char *names, const char *const *words)
 FIXTURE(kernel) {
 	struct ring ring;
 	int probe;
+	char rate_limit[32];
 };
 
 FIXTURE_VARIANT(kernel) {
@@ -86,6 +90,7 @@ FIXTURE_SETUP(kernel)
 	if (access(TRACING "events", R_OK))
 		SKIP(return, "tracefs is not mounted");
 
+	ASSERT_TRUE(read_text(RATE_LIMIT, self->rate_limit, sizeof(self->rate_limit)));
 	if (variant->kretprobe) {
 		struct perf_event_attr attr = event_attr(read_number(PMU_DEVICES "kprobe/type"), 1);
 
@@ -103,6 +108,8 @@ FIXTURE_TEARDOWN(kernel)
 {
 	if (variant->graph_tracer)
 		write_text(TRACING "current_tracer", "nop");
+	/* Slow samples make the kernel lower this for good, which would throttle other tests. */
+	write_text(RATE_LIMIT, self->rate_limit);
 }
 
 static int open_tracepoint(struct ring *ring, const char *id_file)

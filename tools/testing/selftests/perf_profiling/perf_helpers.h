@@ -179,6 +179,12 @@ static inline long read_number(const char *pattern)
 	return read_text(pattern, text, sizeof(text)) ? atol(text) : -1;
 }
 
+/* Does the kernel find callers without frame pointers? */
+static inline bool kernel_reads_code(void)
+{
+	return read_number("/proc/sys/kernel/perf_event_code_walk") > 0;
+}
+
 static inline bool write_text(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);

@@ -55,6 +55,20 @@ static noinline void run_instructions(__u64 count)
 		     "		.set	pop"
 		     : "+r" (passes), "+r" (scratch) : "i" (PASS - 3));
 }
+#elif defined(__loongarch64)
+#define HAVE_KNOWN_LOOP	true
+
+static noinline void run_instructions(__u64 count)
+{
+	__u64 passes = count / PASS, scratch = 0;
+
+	asm volatile("1:	.rept	%2\n"
+		     "		addi.d	%1, %1, 1\n"
+		     "		.endr\n"
+		     "		addi.d	%0, %0, -1\n"
+		     "		bnez	%0, 1b"
+		     : "+r" (passes), "+r" (scratch) : "i" (PASS - 2));
+}
 #else
 #define HAVE_KNOWN_LOOP	false
 

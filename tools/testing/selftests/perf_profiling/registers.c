@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User registers and stack dumps, which are what DWARF unwinding works from. */
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
 #include "perf_helpers.h"
 
 /* The numbers are ABI: see each architecture's uapi/asm/perf_regs.h. */
@@ -15,6 +19,12 @@
 #define PC_INDEX	0
 #define KEPT_INDEX	21
 #define KEPT_NAME	"$21"
+#elif defined(__loongarch__)
+#define NR_REGISTERS	32
+#define SP_INDEX	3
+#define PC_INDEX	0
+#define KEPT_INDEX	28
+#define KEPT_NAME	"$r28"
 #endif
 
 #ifdef NR_REGISTERS
@@ -99,6 +109,56 @@ TEST(callee_saved_register_inside_a_system_call)
 	while ((sample = ring_next(&ring, PERF_RECORD_SAMPLE)))
 		seen += sample[1] == MARK + seen;
 	EXPECT_EQ(seen, sleeps);
+}
+
+static noinline void yield_with_mark(unsigned long mark, unsigned int times)
+{
+	unsigned long on_stack = mark, *where = &on_stack;
+
+	keep(where);
+	mark_address = (uintptr_t)where;
+	while (times--)
+		syscall(__NR_sched_yield);
+	keep(where);
+}
+
+/* Two processes take turns, with their stacks at one address. */
+TEST(stack_dump_is_never_from_another_process)
+{
+	struct perf_event_attr attr = event_attr(0, 0);
+	unsigned int own = 0, foreign = 0;
+	const __u64 *sample;
+	struct ring ring;
+	pid_t child;
+
+	attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr.sample_regs_user = 1ULL << SP_INDEX;
+	attr.sample_stack_user = DUMP_BYTES;
+	ASSERT_TRUE(run_on_cpu(0));
+	ASSERT_EQ(ring_open_periodic(&ring, attr), 0);
+	child = fork();
+	ASSERT_GE(child, 0);
+	if (child)
+		start_event(ring.fd);
+	else
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	yield_with_mark(MARK + !child, child ? 20000 : -1);
+	stop_event(ring.fd);
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+
+	while ((sample = ring_next(&ring, PERF_RECORD_SAMPLE))) {
+		const char *dump = (const char *)(sample + 3);
+		uintptr_t offset = mark_address - sample[1];
+
+		/* The number of bytes that could be read follows the dump. */
+		if (!sample[2] || offset >= *(const __u64 *)(dump + DUMP_BYTES))
+			continue;
+		own += *(const unsigned long *)(dump + offset) == MARK;
+		foreign += *(const unsigned long *)(dump + offset) == MARK + 1;
+	}
+	EXPECT_GE(own, 20);
+	EXPECT_EQ(foreign, 0);
 }
 
 TEST(unknown_register_is_refused)

@@ -115,6 +115,49 @@ TEST_F(sampling, overflows_at_one_time_give_a_sample_each)
 	}
 }
 
+TEST_F(sampling, two_cycles_events_keep_their_periods)
+{
+	static const __u64 periods[] = { PERIOD, 3 * PERIOD / 7 };
+	struct ring rings[2];
+
+	ASSERT_EQ(ring_map(&rings[0], join(every(CYCLES, periods[0]), -1)), 0);
+	ASSERT_EQ(ring_map(&rings[1], join(every(CYCLES, periods[1]), rings[0].fd)), 0);
+	EXPECT_GT(count_loop(rings[0].fd, LOOP), LOOP / 4);
+
+	for (int i = 0; i < 2; i++)
+		EXPECT_NEAR(tally(&rings[i]).samples, read_count(rings[0].fd) / periods[i],
+			    mode_is("interrupt") ? 5 : 60);
+}
+
+/* Most of this runs with interrupts off, so many overflows wait while the PMU is written. */
+TEST_F(sampling, pending_overflow_survives_other_events)
+{
+	struct perf_event_attr attr = every(CYCLES, PERIOD / 5 + 3);
+	int other = join(INSTRUCTIONS, -1);
+	__u64 samples;
+
+	if (!mode_is("interrupt"))
+		SKIP(return, "a timer takes the samples");
+
+	/* So that perf leaves it running when it makes room for the other. */
+	attr.pinned = 1;
+	ASSERT_GE(other, 0);
+	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
+	start_event(self->ring.fd);
+	for (int i = 0; i < 20000; i++) {
+		start_event(other);
+		stop_event(other);
+	}
+	stop_event(self->ring.fd);
+
+	if (!mode_is("interrupt"))
+		SKIP(return, "the interrupt is dead");
+	samples = tally(&self->ring).samples;
+	TH_LOG("%llu samples for %llu cycles", samples, read_count(self->ring.fd));
+	EXPECT_GT(samples, 100);
+	EXPECT_LE(read_count(self->ring.fd) / attr.sample_period - samples, 1);
+}
+
 TEST_F(sampling, task_that_runs_in_short_bursts)
 {
 	struct perf_event_attr attr = every(CYCLES, PERIOD);
@@ -232,6 +275,20 @@ TEST_F(sampling, cpu_samples_after_hotplug)
 	ASSERT_TRUE(run_on_cpu(0));
 	check_period(_metadata, CYCLES);
 	ASSERT_TRUE(write_text(online, "1"));
+	ASSERT_TRUE(run_on_cpu(1));
+	check_period(_metadata, CYCLES);
+}
+
+/* A driver that frees its interrupt with the last event masks it on just that CPU. */
+TEST_F(sampling, cpu_that_closed_the_last_event_samples)
+{
+	if (count_cpus() < 2)
+		SKIP(return, "only one CPU");
+
+	ASSERT_TRUE(run_on_cpu(1));
+	close(join(CYCLES, -1));
+	ASSERT_TRUE(run_on_cpu(0));
+	ASSERT_GE(join(CYCLES, -1), 0);
 	ASSERT_TRUE(run_on_cpu(1));
 	check_period(_metadata, CYCLES);
 }

@@ -3,7 +3,8 @@
  * User call chains against the return addresses that the workload records.
  *
  * A chain is exact if it equals them, short if it is a prefix, and otherwise
- * wrong. None may be wrong, and with WHOLE_CHAINS all must be exact.
+ * wrong. None may be wrong, and with WHOLE_CHAINS, or a kernel that reads the code,
+ * all must be exact.
  */
 #include <alloca.h>
 #include <stdarg.h>
@@ -280,6 +281,8 @@ static void check_known_chain(struct __test_metadata *_metadata)
 	EXPECT_EQ(counts[IS_WRONG], 0);
 	EXPECT_GE(counts[IS_EXACT] + counts[IS_SHORT], ENOUGH_SAMPLES);
 	EXPECT_EQ(seen >> (DRIVER + 1), (1U << (DEPTH - DRIVER)) - 1);
+	if (kernel_reads_code())
+		EXPECT_EQ(counts[IS_SHORT], 0);
 #ifdef WHOLE_CHAINS
 	EXPECT_LE(counts[IS_SHORT], counts[IS_EXACT] * SHORT_PERCENT / 100);
 #endif
@@ -371,10 +374,12 @@ TEST(bad_frame_pointers_end_the_chain)
 
 	ASSERT_EQ(run_levels(spoil_links, 10000), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
-		/* The leaf, the spinner and its caller are all that can be known. */
+		/* The leaf, the spinner and its caller are all that records can show. */
 		if (level_of(chain.ips[0]) == DEPTH) {
 			samples++;
-			too_long += chain.length != 3;
+			too_long += chain.length < 3 ||
+				    (chain.length > 3 && (level_of(chain.ips[3]) != DRIVER ||
+							  judge(&chain, 3, DRIVER) == IS_WRONG));
 		}
 	}
 	EXPECT_GE(samples, ENOUGH_SAMPLES / 2);

@@ -11,7 +11,7 @@
 #include "hw/registerfields.h"
 #include "system/cpu-timers.h"
 #include "system/vcpu-icount.h"
-#include "trace/trace-target_mips_tcg.h"
+#include "trace/trace-root.h"
 
 FIELD(PERFCTL, EXL, 0, 1)
 FIELD(PERFCTL, K, 1, 1)

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ARM instruction set, for the frame rules. */
+#include "decode.h"
+
+#define MOV_LR_PC	0x01a0e00f
+
+void decode_multiple(u32 word, struct frame_insn *insn)
+{
+	const s32 bytes = 4 * hweight16(word), step = word & INSN_UP ? bytes : -bytes;
+	s32 lowest = word & INSN_UP ? 0 : -bytes;
+
+	if (!(word & INSN_PRE) == !(word & INSN_UP))
+		lowest += 4;
+	frame_insn_transfers(insn, word & INSN_LOAD, (u16)word, FIELD(word, 16), lowest,
+			     word & INSN_WRITEBACK ? step : 0);
+}
+
+/* @word has the base and the bits for the addressing mode. @list has the whole words. */
+void decode_access(u32 word, u32 list, bool load, s32 offset, unsigned long pc,
+		   struct frame_insn *insn)
+{
+	if (!(word & INSN_UP))
+		offset = -offset;
+
+	/* A load of anything but one register shows only that its address is data. */
+	if (FIELD(word, 16) == REG_PC) {
+		frame_insn_literal(insn, hweight16(list) == 1 ? __ffs(list) : REG_PC, pc + offset);
+		insn->writes = list;
+		if (hweight16(list) > 1)
+			insn->op = FRAME_OP_OTHER;
+		return;
+	}
+	frame_insn_transfers(insn, load, list, FIELD(word, 16), word & INSN_PRE ? offset : 0,
+			     (word & INSN_PRE) && !(word & INSN_WRITEBACK) ? 0 : offset);
+}
+
+void decode_coprocessor(u32 word, unsigned long pc, struct frame_insn *insn)
+{
+	if (word & BIT(25)) {
+		if ((word & 0x01100010) == 0x00100010 && FIELD(word, 12) != REG_PC)	/* mrc */
+			frame_insn_writes(insn, FIELD(word, 12));
+	} else if (word & (INSN_PRE | INSN_WRITEBACK)) {	/* vldr, vpush and the like */
+		if ((word & 0xe00) == 0xa00)
+			decode_access(word, 0, false, 4 * (word & 0xff), pc, insn);
+	} else if ((word & 0x00d00000) == 0x00500000) {		/* mrrc */
+		insn->writes = BIT(FIELD(word, 12)) | BIT(FIELD(word, 16));
+	}
+}
+
+static void decode_arithmetic(u32 word, struct frame_insn *insn)
+{
+	enum { SUB = 2, ADD = 4, TST = 8, CMN = 11, MOV = 13, MVN = 15 };
+	const unsigned int op = FIELD(word, 21), rd = FIELD(word, 12), rn = FIELD(word, 16);
+	const u32 constant = ror32(word & 0xff, 2 * FIELD(word, 8));
+
+	if (op >= TST && op <= CMN)
+		return;
+
+	frame_insn_writes(insn, rd);
+	if (!(word & BIT(25))) {
+		if (word & 0xff0)
+			return;
+		if (op == MOV)
+			frame_insn_computes(insn, FRAME_OP_ADD, rd, word & 15, 0);
+		else if (op == ADD || op == SUB)
+			frame_insn_computes(insn, op == ADD ? FRAME_OP_SUM : FRAME_OP_DIFFERENCE,
+					    rd, rn, word & 15);
+	} else if (op == ADD || op == SUB) {
+		frame_insn_computes(insn, FRAME_OP_ADD, rd, rn, op == ADD ? constant : -constant);
+	} else if (op == MOV || op == MVN) {
+		frame_insn_computes(insn, FRAME_OP_CONSTANT, rd, 0,
+				    op == MOV ? constant : ~constant);
+	}
+}
+
+static void decode_indexed(u32 word, u32 loaded, struct frame_insn *insn)
+{
+	insn->writes = loaded;
+	if (!(word & INSN_PRE) || (word & INSN_WRITEBACK))
+		frame_insn_writes(insn, FIELD(word, 16));
+}
+
+/* Of halves, signed bytes and pairs */
+static void decode_extra_access(u32 word, unsigned long pc, struct frame_insn *insn)
+{
+	const bool pair = (word & (INSN_LOAD | BIT(6))) == BIT(6);
+	const bool load = pair ? !(word & BIT(5)) : word & INSN_LOAD;
+	const u32 regs = (pair ? 3 : 1) << FIELD(word, 12) & 0x7fff;
+
+	if (pair && (word & BIT(22)))
+		decode_access(word, regs, load, FIELD(word, 8) << 4 | (word & 15), pc, insn);
+	else
+		decode_indexed(word, load ? regs : 0, insn);
+}
+
+static void decode_registers(u32 word, unsigned long pc, struct frame_insn *insn)
+{
+	const u32 high = BIT(FIELD(word, 16)), low = BIT(FIELD(word, 12));
+
+	if ((word & 0x90) == 0x90) {
+		if (word & 0x60)
+			decode_extra_access(word, pc, insn);
+		else if (word & BIT(24))	/* swaps and exclusives */
+			insn->writes = low;
+		else				/* multiplications */
+			insn->writes = high | (word & 0x00c00000 ? low : 0);
+	} else if ((word & 0x01900000) != 0x01000000) {
+		decode_arithmetic(word, insn);
+	} else if ((word & 0x006000f0) == 0x00200010) {
+		decode_bx(word & 15, insn);
+	} else if ((word & 0x006000f0) == 0x00200030) {
+		insn->flow = FRAME_FLOW_CALL;
+	} else if ((word & 0xf0) == 0x70) {
+		insn->flow = FRAME_FLOW_BREAK;
+	} else {				/* multiplications of halves; clz, mrs, qadd */
+		insn->writes = (word & 0x80 ? high : low) & ~BIT(REG_PC);
+	}
+}
+
+static void decode_constant(u32 word, struct frame_insn *insn)
+{
+	if ((word & 0x01900000) != 0x01000000)
+		decode_arithmetic(word, insn);
+	else if (!(word & 0x00600000))		/* movw */
+		frame_insn_computes(insn, FRAME_OP_CONSTANT, FIELD(word, 12), 0,
+				    FIELD(word, 16) << 12 | (word & 0xfff));
+	else if (!(word & BIT(21)))		/* movt */
+		frame_insn_writes(insn, FIELD(word, 12));
+}
+
+static void decode_media(u32 word, struct frame_insn *insn)
+{
+	if ((word & 0x01f000f0) == 0x01f000f0)	/* udf */
+		insn->flow = FRAME_FLOW_BREAK;
+	else					/* Multiplications and divisions write rn. */
+		insn->writes = BIT(FIELD(word, (word >> 20 & 0x1f) - 0x10 <= 8 ? 16 : 12));
+}
+
+static void decode(u32 word, unsigned long pc, struct frame_insn *insn)
+{
+	const u32 rt = BIT(FIELD(word, 12));
+
+	switch (word >> 25 & 7) {
+	case 0:
+		decode_registers(word, pc, insn);
+		break;
+	case 1:
+		decode_constant(word, insn);
+		break;
+	case 2:
+		if (word & BIT(22))
+			decode_indexed(word, word & INSN_LOAD ? rt : 0, insn);
+		else
+			decode_access(word, rt, word & INSN_LOAD, word & 0xfff, pc, insn);
+		break;
+	case 3:
+		if (word & BIT(4))
+			decode_media(word, insn);
+		else
+			decode_indexed(word, word & INSN_LOAD ? rt : 0, insn);
+		break;
+	case 4:
+		decode_multiple(word, insn);
+		break;
+	case 5:
+		frame_insn_goes(insn, word & BIT(24) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
+				pc + sign_extend32(word, 23) * 4L);
+		break;
+	default:
+		if (FIELD(word, 24) == 15)
+			decode_syscall(insn);
+		else
+			decode_coprocessor(word, pc, insn);
+	}
+}
+
+static bool decode_arm(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+{
+	u32 word;
+
+	if (!frame_read_word(walk, place->pc, &word))
+		return false;
+
+	word = __mem_to_opcode_arm(word);
+	place->pc += 4;
+	decode_condition(word >> 28, insn);
+	if (word >> 28 == 15) {
+		if (word >> 25 == 0x7d)
+			insn->flow = FRAME_FLOW_CALL;
+		else if (word >> 24 == 0xf4 && (word & 15) != REG_PC && !(word & INSN_LOAD))
+			frame_insn_writes(insn, FIELD(word, 16));	/* vld1 and the like */
+	} else if ((word & 0x0fffffff) == MOV_LR_PC) {
+		/* With the jump after it, this is how ARMv4 calls. */
+		place->pc += 4;
+		insn->flow = FRAME_FLOW_CALL;
+	} else {
+		decode(word, place->pc + 4, insn);
+	}
+	return true;
+}
+
+/* Veneers and PLT stubs have no other register than ip to work with. */
+static void decode_write_to_pc(struct frame_insn *insn, bool thumb)
+{
+	const u32 operands = BIT(insn->base) | BIT(insn->index);
+	enum frame_flow flow = FRAME_FLOW_SWITCH;
+
+	if (insn->op == FRAME_OP_LOAD && (insn->base == REG_SP || insn->list != BIT(REG_PC)))
+		flow = FRAME_FLOW_RETURN;
+	else if (insn->op == FRAME_OP_LOAD)
+		flow = insn->base == REG_IP ? FRAME_FLOW_TAIL_CALL : FRAME_FLOW_INDIRECT;
+	else if (insn->op == FRAME_OP_LITERAL || (insn->op == FRAME_OP_ADD && insn->offset) ||
+		 (insn->op == FRAME_OP_SUM && operands == (BIT(REG_PC) | BIT(REG_IP))))
+		flow = FRAME_FLOW_TAIL_CALL;
+	else if (insn->op == FRAME_OP_ADD && insn->base == REG_LR)
+		flow = FRAME_FLOW_RETURN;
+	else if (insn->op == FRAME_OP_ADD && !thumb)
+		flow = FRAME_FLOW_INDIRECT;
+
+	frame_insn_goes_through(insn, flow, REG_PC);
+}
+
+bool frame_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+{
+	const bool thumb = place->pc & 1;
+
+	if (!(thumb ? decode_thumb(walk, place, insn) : decode_arm(walk, place, insn)))
+		return false;
+
+	if (unlikely(insn->writes & BIT(REG_PC)))
+		decode_write_to_pc(insn, thumb);
+	if (insn->base == REG_PC || (insn->index == REG_PC && insn->op == FRAME_OP_SUM))
+		insn->op = FRAME_OP_OTHER;
+	return true;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the frame rules need to know about ARM and Thumb code. */
+#ifndef __ASM_ARM_FRAME_INSN_H
+#define __ASM_ARM_FRAME_INSN_H
+
+#include <asm/opcodes.h>
+
+#define FRAME_REGS		16
+#define FRAME_SP		13
+#define FRAME_RA		14
+#define FRAME_KEPT		2
+#define FRAME_KEPT_REGS		(BIT(11) | BIT(7))
+#define FRAME_CALL_CLOBBERS	0x500f		/* r0 to r3, ip, lr */
+#define FRAME_TRACER_REGS	0
+#define FRAME_HAS_CONDITIONS	true
+
+/* The code of a place has the state of the IT block, and the flags where the CPSR has them. */
+#define ARM_CODE_IT		0xff
+#define ARM_CODE_FLAGS		0xf0000000
+
+/* A condition is kept as the architecture's number, plus this. */
+#define ARM_FIRST_CONDITION	2
+
+static __always_inline unsigned int frame_kept_reg(unsigned int index)
+{
+	return index ? 7 : 11;
+}
+
+static inline unsigned int frame_base_reg(unsigned long pc)
+{
+	return frame_kept_reg(pc & 1);
+}
+
+static inline unsigned int frame_word_size(unsigned int code)
+{
+	return 4;
+}
+
+static inline unsigned int frame_insn_step(unsigned long pc)
+{
+	return pc & 1 ? 2 : 4;
+}
+
+static inline bool frame_has_inline_data(unsigned long pc)
+{
+	return true;
+}
+
+static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+{
+	return arm_check_condition((condition - ARM_FIRST_CONDITION) << 28, code) ==
+	       ARM_OPCODE_CONDTEST_PASS;
+}
+
+static inline enum frame_syscall frame_syscall_kind(s32 number)
+{
+	switch (number) {
+	case 1:
+	case 248:
+		return FRAME_SYSCALL_EXIT;
+	case 119:
+		return FRAME_SYSCALL_SIGRETURN;
+	case 173:
+		return FRAME_SYSCALL_RT_SIGRETURN;
+	default:
+		return FRAME_SYSCALL_OTHER;
+	}
+}
+
+/* push and sub sp of 16 bits, or a first half that has sp as its base */
+static __always_inline bool thumb_may_claim_stack(u16 half)
+{
+	half = __mem_to_opcode_thumb16(half);
+	return (half & 0xfa00) == 0xb000 || (half & 0xe80f) == 0xe80d || (half & 0xf80f) == 0xf00d;
+}
+
+static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+{
+	if (pc & 1)
+		return thumb_may_claim_stack(word) || thumb_may_claim_stack(word >> 16);
+
+	/* With sp as the base, and the bit that a subtraction or a descent has clear */
+	return (__mem_to_opcode_arm(word) & 0xf08f0000) == 0xe00d0000;
+}
+
+bool frame_starts_insn(struct stack_walk *walk, unsigned long pc);
+
+#endif /* __ASM_ARM_FRAME_INSN_H */

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the frame rules need to know about LoongArch code. */
+#ifndef __ASM_LOONGARCH_FRAME_INSN_H
+#define __ASM_LOONGARCH_FRAME_INSN_H
+
+enum la_gpr {
+	LA_GPR_RA = 1,
+	LA_GPR_SP = 3,
+	LA_GPR_A7 = 11,
+	LA_GPR_T0 = 12,
+	LA_GPR_FP = 22,
+};
+
+#define FRAME_REGS		32
+#define FRAME_SP		LA_GPR_SP
+#define FRAME_RA		LA_GPR_RA
+#define FRAME_KEPT		1
+#define FRAME_KEPT_REGS		BIT(LA_GPR_FP)
+#define FRAME_CALL_CLOBBERS	0x001ffff2	/* ra, a0 to t8 */
+#define FRAME_TRACER_REGS	BIT(LA_GPR_T0)
+#define FRAME_HAS_CONDITIONS	false
+
+/* There is only one variant. */
+#define LA_CODE			0
+
+static __always_inline unsigned int frame_kept_reg(unsigned int index)
+{
+	return LA_GPR_FP;
+}
+
+static inline unsigned int frame_base_reg(unsigned long pc)
+{
+	return LA_GPR_FP;
+}
+
+static inline unsigned int frame_word_size(unsigned int code)
+{
+	return 8;
+}
+
+static inline unsigned int frame_insn_step(unsigned long pc)
+{
+	return 4;
+}
+
+static inline bool frame_has_inline_data(unsigned long pc)
+{
+	return false;
+}
+
+static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+{
+	return true;
+}
+
+static inline enum frame_syscall frame_syscall_kind(s32 number)
+{
+	if (number == 93 || number == 94)
+		return FRAME_SYSCALL_EXIT;
+	return number == 139 ? FRAME_SYSCALL_RT_SIGRETURN : FRAME_SYSCALL_OTHER;
+}
+
+/* addi.d sp, sp, with a negative constant */
+static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+{
+	return (word & 0xffe003ff) == 0x02e00063;
+}
+
+static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
+{
+	return true;
+}
+
+#endif /* __ASM_LOONGARCH_FRAME_INSN_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the stack walker reads memory on LoongArch. */
+#ifndef __ASM_LOONGARCH_STACK_WALK_H
+#define __ASM_LOONGARCH_STACK_WALK_H
+
+#include <linux/mm_types.h>
+#include <linux/uaccess.h>
+
+static inline bool stack_walk_mm_is_loaded(struct mm_struct *mm)
+{
+	return true;
+}
+
+static __always_inline unsigned long stack_walk_open_user(void)
+{
+	return 0;
+}
+
+static __always_inline void stack_walk_close_user(unsigned long access)
+{
+}
+
+/*
+ * One load serves user and kernel addresses. An address from @limit up becomes
+ * NULL. A fault sets *@err, and success leaves it alone.
+ */
+static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+{
+	u32 word;
+
+	addr = addr < limit ? addr : 0;
+	__get_kernel_nofault(&word, addr, u32, fault);
+	return word;
+fault:
+	*err = -EFAULT;
+	return 0;
+}
+
+static __always_inline unsigned long stack_walk_load_long(unsigned long addr, unsigned long limit,
+							  int *err)
+{
+	unsigned long value;
+
+	addr = addr < limit ? addr : 0;
+	__get_kernel_nofault(&value, addr, unsigned long, fault);
+	return value;
+fault:
+	*err = -EFAULT;
+	return 0;
+}
+
+#endif /* __ASM_LOONGARCH_STACK_WALK_H */

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the frame rules need to know about MIPS code. */
+#ifndef __ASM_MIPS_FRAME_INSN_H
+#define __ASM_MIPS_FRAME_INSN_H
+
+enum mips_gpr {
+	MIPS_GPR_AT = 1,
+	MIPS_GPR_V0 = 2,
+	MIPS_GPR_S1 = 17,	/* the frame register of MIPS16 */
+	MIPS_GPR_S2 = 18,	/* where its floating-point stubs keep the return address */
+	MIPS_GPR_T8 = 24,
+	MIPS_GPR_T9 = 25,
+	MIPS_GPR_K0 = 26,
+	MIPS_GPR_SP = 29,
+	MIPS_GPR_FP = 30,
+	MIPS_GPR_RA = 31,
+};
+
+#define FRAME_REGS		32
+#define FRAME_SP		MIPS_GPR_SP
+#define FRAME_RA		MIPS_GPR_RA
+#define FRAME_KEPT		3
+#define FRAME_KEPT_REGS		(BIT(MIPS_GPR_FP) | BIT(MIPS_GPR_S1) | BIT(MIPS_GPR_S2))
+#define FRAME_CALL_CLOBBERS	0x8300fffe	/* at to t9, but for s0 to s7; ra */
+#define FRAME_TRACER_REGS	BIT(MIPS_GPR_AT)
+#define FRAME_HAS_CONDITIONS	false
+
+/* What one encoding means depends on these. */
+#define MIPS_CODE_64		0x1	/* registers are saved in 8 bytes */
+#define MIPS_CODE_R6		0x2
+#define MIPS_CODE_OCTEON	0x4
+#define MIPS_CODE_16		0x8	/* an odd address is MIPS16e, not microMIPS */
+
+static __always_inline unsigned int frame_kept_reg(unsigned int index)
+{
+	return index ? MIPS_GPR_S1 + index - 1 : MIPS_GPR_FP;
+}
+
+static inline unsigned int frame_base_reg(unsigned long pc)
+{
+	return frame_kept_reg(pc & 1);
+}
+
+static inline unsigned int frame_word_size(unsigned int code)
+{
+	return code & MIPS_CODE_64 ? 8 : 4;
+}
+
+static inline unsigned int frame_insn_step(unsigned long pc)
+{
+	return pc & 1 ? 2 : 4;
+}
+
+static inline bool frame_has_inline_data(unsigned long pc)
+{
+	return pc & 1;
+}
+
+static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+{
+	return true;
+}
+
+/* Those of o32, n64 and n32 */
+static inline enum frame_syscall frame_syscall_kind(s32 number)
+{
+	switch (number) {
+	case 4001:
+	case 4246:
+	case 5058:
+	case 5205:
+	case 6058:
+	case 6205:
+		return FRAME_SYSCALL_EXIT;
+	case 4119:
+		return FRAME_SYSCALL_SIGRETURN;
+	case 4193:
+	case 5211:
+	case 6211:
+		return FRAME_SYSCALL_RT_SIGRETURN;
+	default:
+		return FRAME_SYSCALL_OTHER;
+	}
+}
+
+static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+{
+	/* MIPS16e has save and addiu sp. The others have addiu and daddiu. */
+	if (pc & 1)
+		return (u8)((word >> 8) - 0x63) < 2 || (word >> 24) - 0x63 < 2;
+	return (word & 0xbfff8000) == 0x27bd8000;
+}
+
+bool mips16_starts_insn(struct stack_walk *walk, unsigned long pc);
+
+static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
+{
+	return !IS_ENABLED(CONFIG_PERF_CODE_WALK) || !(pc & 1) || mips16_starts_insn(walk, pc);
+}
+
+#endif /* __ASM_MIPS_FRAME_INSN_H */

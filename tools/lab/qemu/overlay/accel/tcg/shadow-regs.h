@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers that the shadow stacks look at, for each target. */
+#ifndef ACCEL_TCG_SHADOW_REGS_H
+#define ACCEL_TCG_SHADOW_REGS_H
+
+#if defined(TARGET_ARM)
+#define IN_USER_MODE(env)	(((env)->uncached_cpsr & CPSR_M) == ARM_CPU_MODE_USR)
+#define STACK_POINTER(env)	((env)->regs[13])
+#define LINK_REGISTER(env)	((env)->regs[14])
+#define ARGUMENT(env, n)	((env)->regs[n])
+#elif defined(TARGET_MIPS)
+#define IN_USER_MODE(env)	(((env)->hflags & MIPS_HFLAG_KSU) == MIPS_HFLAG_UM)
+#define STACK_POINTER(env)	((env)->active_tc.gpr[29])
+#define LINK_REGISTER(env)	((env)->active_tc.gpr[31])
+#define ARGUMENT(env, n)	((env)->active_tc.gpr[4 + (n)])
+/* A stub for lazy binding "calls" the linker, which returns to the address in t7 instead. */
+#define LAZY_RETURN(env)	((env)->active_tc.gpr[15])
+/* This tells a call to the very next function from a branch that only reads the PC. */
+#define CALLEE(env)		((env)->active_tc.gpr[25])
+#elif defined(TARGET_LOONGARCH)
+#include "cpu-csr.h"
+#define IN_USER_MODE(env)	(FIELD_EX64((env)->CSR_CRMD, CSR_CRMD, PLV) == 3)
+#define STACK_POINTER(env)	((env)->gpr[3])
+#define LINK_REGISTER(env)	((env)->gpr[1])
+#define ARGUMENT(env, n)	((env)->gpr[4 + (n)])
+#endif
+
+#ifndef LAZY_RETURN
+#define LAZY_RETURN(env)	0
+#define CALLEE(env)		0
+#endif
+
+#endif

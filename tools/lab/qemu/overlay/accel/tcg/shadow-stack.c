@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The true call chain of each task in a Linux guest, logged whenever perf writes a sample.
+ *
+ * No instruction is decoded. A block has made a call if it is left for some other place
+ * than its end, with the address of that end in the link register. A frame is gone when
+ * it is returned to, or when the stack pointer rises past it. The guest is unchanged: the
+ * device's properties are the addresses of the kernel functions that tell tasks apart.
+ *
+ * A line of the log has the user PC, then RETURN:CALLEE for each frame from the innermost.
+ * Where a signal has interrupted, CALLEE is zero. A task with no user state has no words.
+ */
+#include "qemu/osdep.h"
+#include "cpu.h"
+#include "exec/translation-block.h"
+#include "hw/qdev-properties.h"
+#include "qapi/error.h"
+#include "tcg/tcg-op.h"
+#include "exec/helper-head.h.inc"
+#include "shadow-regs.h"
+#include "shadow-stack.h"
+
+#define TYPE_SHADOW_STACKS "shadow-stacks"
+OBJECT_DECLARE_SIMPLE_TYPE(ShadowStacks, SHADOW_STACKS)
+
+#define MOST_CPUS 8
+
+enum hook { HOOK_SWITCH, HOOK_FORK, HOOK_EXEC, HOOK_EXIT, HOOK_SIGNAL, HOOK_SAMPLE, HOOKS };
+
+struct frame {
+	vaddr returns_to;
+	vaddr sp;
+	vaddr callee;
+};
+
+/* @pc and @sp are the last in user mode. The block is that which ran last, until it is left. */
+struct task {
+	GArray *frames;
+	vaddr pc;
+	vaddr sp;
+	vaddr block_start;
+	vaddr block_end;
+	bool was_interrupted;
+	bool is_new;
+	bool has_signal;
+};
+
+struct ShadowStacks {
+	DeviceState parent;
+	uint64_t hooks[HOOKS];
+	char *log_name;
+	FILE *log;
+	GHashTable *tasks;
+	struct task *current[MOST_CPUS];
+};
+
+static ShadowStacks *shadow;
+
+static struct frame *top(struct task *task)
+{
+	const guint depth = task->frames->len;
+
+	return depth ? &g_array_index(task->frames, struct frame, depth - 1) : NULL;
+}
+
+static void pop(struct task *task)
+{
+	g_array_set_size(task->frames, task->frames->len - 1);
+}
+
+/* Thumb-1 also uses its call for long jumps, which in a loop would pile up. */
+static void push(struct task *task, struct frame frame)
+{
+	const struct frame *frames = (void *)task->frames->data;
+
+	for (guint i = task->frames->len; i-- && frames[i].sp == frame.sp;) {
+		if (frames[i].returns_to == frame.returns_to)
+			g_array_set_size(task->frames, i);
+	}
+	g_array_append_val(task->frames, frame);
+}
+
+static void leave_block(struct task *task, CPUArchState *env, vaddr pc)
+{
+	const vaddr sp = STACK_POINTER(env), lr = LINK_REGISTER(env) & ~1ULL;
+	const bool has_jumped = pc != task->block_end;
+	struct frame *last = top(task);
+
+	if ((has_jumped || pc == CALLEE(env)) && lr == task->block_end) {
+		if (!last || last->sp != sp || last->returns_to != (LAZY_RETURN(env) & ~1ULL))
+			push(task, (struct frame){ lr, sp, pc });
+	} else if (!last || !last->callee) {
+		/* Only the kernel ends a signal's frame. */
+	} else if (sp == last->sp && (pc == last->returns_to || (has_jumped && pc == lr))) {
+		pop(task);
+	} else if (sp > last->sp) {
+		while (top(task) && top(task)->sp <= sp)
+			pop(task);
+	}
+	task->block_end = 0;
+}
+
+static void resume(struct task *task, CPUArchState *env, vaddr pc)
+{
+	const vaddr sp = STACK_POINTER(env);
+
+	if (task->is_new && sp != task->sp && !task->has_signal)
+		g_array_set_size(task->frames, 0);
+
+	if (task->has_signal) {
+		/* Straight after sigreturn, the last signal's frame serves again. */
+		if (!top(task) || top(task)->callee)
+			push(task, (struct frame){ task->pc, task->sp });
+		push(task, (struct frame){ LINK_REGISTER(env) & ~1ULL, sp, pc });
+	} else if (top(task) && !top(task)->callee && top(task)->sp == sp) {
+		pop(task);
+	}
+	task->was_interrupted = false;
+	task->is_new = false;
+	task->has_signal = false;
+}
+
+static vaddr pc_of(CPUState *cpu)
+{
+	return cpu->cc->get_pc(cpu) & ~1ULL;
+}
+
+static void enter_user_block(CPUArchState *env, const TranslationBlock *tb)
+{
+	CPUState *cpu = env_cpu(env);
+	struct task *task = shadow->current[cpu->cpu_index];
+	vaddr pc;
+
+	if (!task)
+		return;
+
+	/* Such a block can run at many addresses, and only then is the PC up to date. */
+	pc = tb_cflags(tb) & CF_PCREL ? pc_of(cpu) : tb->pc;
+	if (task->was_interrupted)
+		resume(task, env, pc);
+	else if (task->block_end)
+		leave_block(task, env, pc);
+
+	task->block_start = pc;
+	task->block_end = pc + tb->size;
+}
+
+void shadow_stack_interrupt(CPUState *cpu, bool synchronous)
+{
+	struct task *task = shadow ? shadow->current[cpu->cpu_index] : NULL;
+	CPUArchState *env = cpu_env(cpu);
+
+	if (!task || !IN_USER_MODE(env))
+		return;
+	if (task->was_interrupted)
+		resume(task, env, pc_of(cpu));
+
+	task->pc = pc_of(cpu);
+	task->sp = STACK_POINTER(env);
+	if (task->block_end && !(synchronous && task->pc - task->block_start <
+				 task->block_end - task->block_start))
+		leave_block(task, env, task->pc);
+
+	task->block_end = 0;
+	task->was_interrupted = true;
+}
+
+static struct task *task_at(vaddr address)
+{
+	struct task *task = g_hash_table_lookup(shadow->tasks, (void *)address);
+
+	if (!task) {
+		task = g_new0(struct task, 1);
+		task->frames = g_array_new(false, false, sizeof(struct frame));
+		g_hash_table_insert(shadow->tasks, (void *)address, task);
+	}
+	return task;
+}
+
+static void fork_task(const struct task *parent, struct task *child)
+{
+	g_array_unref(child->frames);
+	*child = *parent;
+	child->frames = g_array_copy(parent->frames);
+	child->is_new = true;
+}
+
+static void log_sample(const struct task *task)
+{
+	if (task->pc && !task->is_new && !task->has_signal) {
+		fprintf(shadow->log, "%" VADDR_PRIx, task->pc);
+		for (guint i = task->frames->len; i--;) {
+			const struct frame frame = g_array_index(task->frames, struct frame, i);
+
+			fprintf(shadow->log, " %" VADDR_PRIx ":%" VADDR_PRIx, frame.returns_to,
+				frame.callee);
+		}
+	}
+	fputc('\n', shadow->log);
+	fflush(shadow->log);
+}
+
+static void enter_hook(CPUArchState *env, const uint64_t *hook)
+{
+	struct task **current = &shadow->current[env_cpu(env)->cpu_index];
+
+	if (!*current)
+		*current = task_at(0);
+
+	switch (hook - shadow->hooks) {
+	case HOOK_SWITCH:
+		*current = task_at(ARGUMENT(env, 1));
+		break;
+	case HOOK_FORK:
+		fork_task(*current, task_at(ARGUMENT(env, 0)));
+		break;
+	case HOOK_EXEC:
+	case HOOK_EXIT:
+		g_array_set_size((*current)->frames, 0);
+		(*current)->pc = 0;
+		break;
+	case HOOK_SIGNAL:
+		(*current)->has_signal = true;
+		break;
+	case HOOK_SAMPLE:
+		log_sample(*current);
+		break;
+	}
+}
+
+static void gen_call(void *function, const void *argument)
+{
+	static TCGHelperInfo info = {
+		.name = "shadow_stack",
+		.flags = TCG_CALL_NO_WG,
+		.typemask = dh_typemask(void, 0) | dh_typemask(env, 1) | dh_typemask(ptr, 2),
+	};
+
+	tcg_gen_call2(function, &info, NULL, tcgv_ptr_temp(tcg_env),
+		      tcgv_ptr_temp(tcg_constant_ptr(argument)));
+}
+
+void shadow_stack_gen_block(CPUState *cpu, TranslationBlock *tb, vaddr pc)
+{
+	if (!shadow)
+		return;
+	if (IN_USER_MODE(cpu_env(cpu))) {
+		gen_call(enter_user_block, tb);
+		return;
+	}
+	for (unsigned int hook = 0; hook < HOOKS; hook++) {
+		if (pc == shadow->hooks[hook])
+			gen_call(enter_hook, &shadow->hooks[hook]);
+	}
+}
+
+static void shadow_stacks_realize(DeviceState *dev, Error **errp)
+{
+	ShadowStacks *stacks = SHADOW_STACKS(dev);
+
+	stacks->log = fopen(stacks->log_name ?: "", "w");
+	if (!stacks->log) {
+		error_setg_errno(errp, errno, "cannot write the log of the shadow stacks");
+		return;
+	}
+	stacks->tasks = g_hash_table_new(NULL, NULL);
+	shadow = stacks;
+}
+
+static const Property shadow_stacks_properties[] = {
+	DEFINE_PROP_STRING("log", ShadowStacks, log_name),
+	DEFINE_PROP_UINT64("switch", ShadowStacks, hooks[HOOK_SWITCH], 0),
+	DEFINE_PROP_UINT64("fork", ShadowStacks, hooks[HOOK_FORK], 0),
+	DEFINE_PROP_UINT64("exec", ShadowStacks, hooks[HOOK_EXEC], 0),
+	DEFINE_PROP_UINT64("exit", ShadowStacks, hooks[HOOK_EXIT], 0),
+	DEFINE_PROP_UINT64("signal", ShadowStacks, hooks[HOOK_SIGNAL], 0),
+	DEFINE_PROP_UINT64("sample", ShadowStacks, hooks[HOOK_SAMPLE], 0),
+};
+
+static void shadow_stacks_class_init(ObjectClass *klass, void *data)
+{
+	DeviceClass *dc = DEVICE_CLASS(klass);
+
+	dc->realize = shadow_stacks_realize;
+	dc->hotpluggable = false;
+	device_class_set_props(dc, shadow_stacks_properties);
+}
+
+static const TypeInfo shadow_stacks_types[] = {
+	{
+		.name = TYPE_SHADOW_STACKS,
+		.parent = TYPE_DEVICE,
+		.instance_size = sizeof(ShadowStacks),
+		.class_init = shadow_stacks_class_init,
+	},
+};
+
+DEFINE_TYPES(shadow_stacks_types)

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Rules and walks that read Thumb and ARM code that is made up to mislead them, or random. */
+#include <linux/perf/code_walk.h>
+#include <stdlib.h>
+
+#include "kselftest_harness.h"
+#include "rules.h"
+
+#define TEXT		0x10000UL
+#define STACK		0xbe000000UL
+#define LIMIT		0xbf000000UL
+#define AT(index)	(TEXT + 2 * (index) + 1)
+#define FLAG_Z		0x40000000
+
+#define PUSH_R4_LR	0xb510
+#define POP_R4_PC	0xbd10
+#define POP_R4_R7_PC	0xbdf0
+#define PUSH_ARGUMENTS	0xb40f
+#define SUB_SP(n)	(0xb080 | (n) / 4)
+#define ADD_SP(n)	(0xb000 | (n) / 4)
+#define CALL_R3		0x4798
+#define BX(reg)		(0x4700 | (reg) << 3)
+#define B(halves)	(0xe000 | (((halves) - 2) & 0x7ff))
+#define CBZ(halves)	(0xb100 | ((halves) - 2) << 3)
+#define LITERAL(n)	(0x4800 | (n) / 4)
+#define MOVS(reg, n)	(0x2000 | (reg) << 8 | (n))
+#define HALVES(...)	__VA_ARGS__
+#define GOTO_TABLE	HALVES(0xf857, 0xf023)
+#define ITT_EQ		0xbf04
+#define SVC		0xdf00
+#define OTHER		MOVS(0, 1)
+
+static u16 text[1024];
+static u32 stack[512];
+static struct code_cache cache;
+static struct perf_callchain_entry chain;
+static enum code_text kind_of_text = CODE_TEXT_FIXED;
+static struct code_walk walk;
+static u64 text_id;
+
+#define THUMB(...) do {					\
+	const u16 __halves[] = { __VA_ARGS__ };		\
+							\
+	memset(text, 0xde, sizeof(text));		\
+	memcpy(text, __halves, sizeof(__halves));	\
+} while (0)
+
+bool read_memory(unsigned long addr, u32 *word)
+{
+	if ((addr & 3) || addr >= LIMIT)
+		abort();
+
+	if (addr - TEXT < sizeof(text))
+		memcpy(word, (char *)text + (addr - TEXT), sizeof(*word));
+	else if (addr - STACK < sizeof(stack))
+		*word = stack[(addr - STACK) / 4];
+	else
+		return false;
+	return true;
+}
+
+enum code_text code_walk_confine_to_text(struct code_walk *walk, unsigned long pc)
+{
+	walk->walk.low = TEXT;
+	walk->walk.limit = TEXT + sizeof(text);
+	return pc - TEXT < sizeof(text) ? kind_of_text : CODE_TEXT_NONE;
+}
+
+bool code_walk_text_is_same(const struct code_walk *walk)
+{
+	return true;
+}
+
+bool code_walk_leave_signal(struct code_walk *walk, bool rt)
+{
+	return false;
+}
+
+unsigned long stack_walk_untrace_user(struct stack_walk *walk)
+{
+	return 0;
+}
+
+#define SAMPLE_IN(index, state)	rule_of(walk_at(AT(index), true, TEXT, sizeof(text)), state)
+#define SAMPLE(index)		SAMPLE_IN(index, 0)
+#define CALL(index)		rule_of(walk_at(AT(index), false, TEXT, sizeof(text)), 0)
+
+/* As indices into the text. */
+static const char *callers(unsigned long pc, unsigned long lr, int budget)
+{
+	struct perf_callchain_entry_ctx ctx = { .entry = &chain, .max_stack = MAX_FRAMES };
+	const unsigned long regs[FRAME_REGS] = { [7] = STACK + 64, [13] = STACK, [14] = lr };
+	static char answer[MAX_FRAMES * 20];
+	size_t used = 0;
+
+	walk = (struct code_walk){
+		.walk = walk_at(pc, true, 0, LIMIT), .regs = regs, .cache = &cache,
+		.text_id = text_id, .stack_limit = LIMIT,
+	};
+	walk.walk.budget = budget;
+	chain.nr = 0;
+	code_walk_callers(&walk, &ctx);
+
+	answer[0] = '\0';
+	for (unsigned int i = 0; i < chain.nr; i++)
+		used += sprintf(answer + used, " %lu", (chain.ip[i] - TEXT) / 2);
+	return answer + !!used;
+}
+
+#define CALLERS(index, lr)	callers(AT(index), AT(lr), STACK_WALK_BUDGET)
+
+TEST(literal_after_a_call_is_no_return)
+{
+	THUMB(PUSH_R4_LR, LITERAL(4), OTHER, CALL_R3, POP_R4_R7_PC, 0);
+	EXPECT_STREQ(CALL(4), "sp+8 *sp+4");
+	EXPECT_STREQ(SAMPLE(2), "sp+8 *sp+4");
+}
+
+TEST(literal_before_a_function_is_no_prologue)
+{
+	THUMB(SUB_SP(448), 0, PUSH_R4_LR, CALL_R3, B(-1));
+	EXPECT_STREQ(CALL(4), "sp+8 *sp+4");
+}
+
+TEST(variadic_function_that_never_returns)
+{
+	THUMB(PUSH_ARGUMENTS, PUSH_R4_LR, SUB_SP(8), CALL_R3, B(-1));
+	EXPECT_STREQ(CALL(4), "sp+32 *sp+12");
+}
+
+TEST(function_that_saves_no_return_address_has_no_rule)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, POP_R4_PC, OTHER, CALL_R3, B(-1));
+	EXPECT_STREQ(CALL(5), "none");
+}
+
+TEST(computed_goto)
+{
+	THUMB(PUSH_R4_LR, SUB_SP(16), GOTO_TABLE, OTHER, GOTO_TABLE, CALL_R3, GOTO_TABLE);
+	EXPECT_STREQ(CALL(8), "sp+24 *sp+20");
+	EXPECT_STREQ(SAMPLE(4), "sp+24 *sp+20");
+}
+
+TEST(thumb1_returns_through_a_low_register)
+{
+	THUMB(0xbc08, ADD_SP(16), BX(3));
+	EXPECT_STREQ(SAMPLE(0), "sp+20 *sp+0");
+	EXPECT_STREQ(SAMPLE(1), "sp+16 r3+0");
+}
+
+TEST(flags_settle_a_conditional_epilogue)
+{
+	THUMB(OTHER, ITT_EQ, ADD_SP(8), POP_R4_PC, ADD_SP(8), POP_R4_PC);
+	EXPECT_STREQ(SAMPLE(0), "sp+16 *sp+12");
+	EXPECT_STREQ(SAMPLE_IN(3, FLAG_Z | 0x08), "sp+8 *sp+4");
+	EXPECT_STREQ(SAMPLE_IN(3, 0x08), "sp+16 *sp+12");
+}
+
+TEST(path_that_skips_a_conditional_tail_call)
+{
+	THUMB(PUSH_R4_LR, ITT_EQ, 0xe8bd, 0x4010, B(100), CALL_R3, B(-1));
+	EXPECT_STREQ(CALL(6), "sp+8 *sp+4");
+}
+
+TEST(frame_register_is_set_before_the_return_address_is_stored)
+{
+	/* str r7, [sp, #-8]!; mov r7, sp; str lr, [sp, #4]; ...; mov sp, r7; pop {r7, pc} */
+	THUMB(0xf84d, 0x7d08, 0x466f, 0xf8cd, 0xe004, CALL_R3, 0x46bd, 0xbd80);
+	EXPECT_STREQ(SAMPLE(3), "sp+8 ra+0");
+	EXPECT_STREQ(SAMPLE(5), "r7+8 *r7+4");
+}
+
+TEST(start_of_a_thread_is_the_root)
+{
+	THUMB(CALL_R3, MOVS(7, 1), SVC, BX(14));
+	stack[1] = AT(1);
+	EXPECT_STREQ(CALLERS(3, 1), "1");
+	EXPECT_EQ(walk.end, CODE_WALK_ROOT);
+}
+
+TEST(address_after_no_call_ends_the_chain)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, OTHER, POP_R4_PC, BX(14));
+	stack[1] = AT(3);
+	EXPECT_STREQ(CALLERS(4, 2), "2");
+	EXPECT_EQ(walk.end, CODE_WALK_BAD_FRAME);
+}
+
+TEST(rule_is_kept_for_one_text_only)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, POP_R4_PC, BX(14));
+	stack[1] = AT(2);
+	EXPECT_STREQ(CALLERS(3, 2), "2 2");
+	text[1] = OTHER;
+	EXPECT_STREQ(CALLERS(3, 2), "2 2");
+	EXPECT_EQ(walk.searches, 1);
+	text_id += 2;
+	EXPECT_STREQ(CALLERS(3, 2), "");
+}
+
+TEST(rule_for_changing_text_is_not_kept)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, POP_R4_PC, BX(14));
+	kind_of_text = CODE_TEXT_CHANGING;
+	CALLERS(3, 2);
+	CALLERS(3, 2);
+	EXPECT_EQ(walk.searches, 3);
+}
+
+TEST(search_that_the_budget_cuts_short_is_not_kept)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, OTHER, OTHER, OTHER, OTHER, OTHER, OTHER, POP_R4_PC, BX(14));
+	stack[1] = AT(2);
+	EXPECT_STREQ(callers(AT(9), AT(2), 6), "2");
+	EXPECT_EQ(walk.end, CODE_WALK_BUDGET);
+	EXPECT_STREQ(CALLERS(9, 2), "2 2");
+}
+
+TEST(random_memory_stays_within_bounds)
+{
+	static const u16 likely_halves[] = {
+		PUSH_R4_LR, POP_R4_PC, CALL_R3, CALL_R3, SUB_SP(8), ADD_SP(8), CBZ(9), ITT_EQ,
+		BX(14),
+	};
+	unsigned int frames = 0;
+
+	srand(5);
+	for (int round = 0; round < 60; round++, text_id += 2) {
+		for (unsigned int i = 0; i < ARRAY_SIZE(text); i++) {
+			text[i] = rand() % 2 ? likely_halves[rand() % ARRAY_SIZE(likely_halves)] :
+					       rand();
+			stack[i / 2] = (rand() % 4 ? TEXT : STACK) + rand() % sizeof(text);
+		}
+		for (unsigned int i = 0; i < sizeof(text); i += 3) {
+			callers(TEXT + i, stack[0], STACK_WALK_BUDGET);
+			frames += chain.nr;
+			for (unsigned int n = 0; n < chain.nr; n++)
+				ASSERT_LT(chain.ip[n] - TEXT, sizeof(text));
+		}
+	}
+	EXPECT_GT(frames, 500);
+}
+
+TEST_HARNESS_MAIN
