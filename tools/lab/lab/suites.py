@@ -18,7 +18,9 @@ from .tap import Result
 PMU_TESTS = "counting sampling"
 # From this word on, the kernel follows frame records and does not read the code.
 RECORDS = "records:"
-ALL_TESTS = f"user_chain_* code_walk kernel_chain registers {PMU_TESTS} {RECORDS} user_chain_*"
+WITH_CODE_WALK = f"user_chain_* code_walk kernel_chain registers {PMU_TESTS}"
+MOST_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_default"
+ALL_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_*"
 # With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
 MIPS_BOARDS = {"24k": 1, "34k": 2, "74k": 1, "1004k": 1, "mips64": 1}
 OLDER_ARM_BOARDS = ("arm1136", "arm1176", "xscale1", "xscale2")
@@ -105,7 +107,7 @@ def _board(name: str, base: str, **choices: str | int) -> Target:
 
 def _essential(base: str) -> Iterator[Suite]:
     a8, a9, a15 = (_board(f"cortex-{core}", base) for core in ("a8", "a9", "a15"))
-    yield _on(replace(a15, cpus=2), ALL_TESTS)
+    yield _on(replace(a15, cpus=2), MOST_TESTS)
     yield Suite(f"KUnit, {a15}", partial(_kunit, a15))
     yield _on(replace(a9, cpus=4, irq="shared"), PMU_TESTS)
     yield _on(replace(a8, irq="none"), f"user_chain_default {PMU_TESTS}")
@@ -113,20 +115,16 @@ def _essential(base: str) -> Iterator[Suite]:
     yield Suite(f"perf, LINUX={base}", partial(_unittest, "test_perf.Perf", base))
 
     k24, k34 = _board("24k", base), _board("34k", base, cpus=2)
-    yield _on(k34, ALL_TESTS)
+    yield _on(k34, MOST_TESTS)
     yield _on(replace(k24, irq="none"), PMU_TESTS)
     yield Suite(f"perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Essential", base))
     yield Suite(f"MIPS event mapping beside stock, LINUX={base}",
                 lambda: _on_host(userspace.mips_events(base) / "compare"))
 
-    xscale1, la464 = _board("xscale1", base), _board("la464", base, cpus=2)
+    la464 = _board("la464", base, cpus=2)
     yield _on(_board("arm11mpcore", base), PMU_TESTS)
-    yield Suite(f"perf on ARM11, LINUX={base}",
-                partial(_unittest, "test_arm11_xscale.Essential", base))
-    yield _on(la464, ALL_TESTS)
-    yield Suite(f"perf on LoongArch, LINUX={base}",
-                partial(_unittest, "test_loongarch.Essential", base))
-    for arch in (a15.board.arch, xscale1.board.arch, k24.board.arch, la464.board.arch):
+    yield _on(la464, MOST_TESTS)
+    for arch in (a15.board.arch, k24.board.arch, la464.board.arch):
         yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
                     partial(lint.compile_series, base, arch))
 
@@ -139,6 +137,12 @@ def _further(base: str) -> Iterator[Suite]:
     yield from (_on(target, ALL_TESTS) for target in _every_board(base))
     yield Suite(f"more of perf on MIPS, LINUX={base}",
                 partial(_unittest, "test_mips.Further", base))
+    yield Suite(f"perf on ARM11, LINUX={base}",
+                partial(_unittest, "test_arm11_xscale.Essential", base))
+    yield Suite(f"perf on LoongArch, LINUX={base}",
+                partial(_unittest, "test_loongarch.Essential", base))
+    yield Suite(f"W=1 and sparse, armv5, LINUX={base}",
+                partial(lint.compile_series, base, boards.load("xscale1").arch))
     yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",
                 partial(_unittest, "test_arm11_xscale.Further", base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
@@ -211,7 +215,6 @@ def _mips_beside_stock() -> Iterator[Suite]:
 def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential(BASES[0])
     yield Suite("steppers on made-up memory", _steppers)
-    yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
     yield Suite("frame rules on kernels", partial(_unittest, "test_frame_rules.Essential"))
     yield Suite("series tools", partial(_unittest, "test_series"))
     yield Suite("lab", partial(_unittest, "test_lab"))
@@ -219,6 +222,7 @@ def listed(everything: bool) -> Iterator[Suite]:
     if not everything:
         return
 
+    yield Suite("steppers on real code", partial(_unittest, "test_steppers"))
     yield from _further(BASES[0])
     yield _on(_board("cortex-a15", BASES[0], config="frame-pointer"), "kernel_chain")
     yield Suite("perf with the kernel's frame pointers",
