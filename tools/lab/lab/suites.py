@@ -42,7 +42,10 @@ def _selftests(target: Target, programs: str) -> list[Result]:
     script = ["cd /selftests"]
     for word in programs.split():
         if word == RECORDS:
-            script.append("sysctl -qw kernel.perf_event_code_walk=0; mode=', by records'")
+            # The kernel lowers its limit on the rate for good when samples are slow.
+            script.append("sysctl -qw kernel.perf_event_code_walk=0 "
+                          "kernel.perf_event_max_sample_rate=100000 "
+                          "kernel.perf_cpu_time_max_percent=0; mode=', by records'")
             continue
         program, _, test = word.partition(".")
         script.append(f'for test in {program}; do echo "== $test$mode"; '
