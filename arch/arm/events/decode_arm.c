@@ -3,6 +3,7 @@
 #include "decode.h"
 
 #define MOV_LR_PC	0x01a0e00f
+#define LOAD_IP_LITERAL	0xe59fc
 
 void decode_multiple(u32 word, struct frame_insn *insn)
 {
@@ -199,10 +200,19 @@ static bool decode_arm(struct stack_walk *walk, struct frame_place *place, struc
 	return true;
 }
 
-/* Veneers and PLT stubs have no other register than ip to work with. */
-static void decode_write_to_pc(struct frame_insn *insn, bool thumb)
+/* A veneer adds a literal to the PC. A copy loop adds what it has worked out. */
+static bool ends_veneer(struct stack_walk *walk, unsigned long pc, const struct frame_insn *insn)
 {
-	const u32 operands = BIT(insn->base) | BIT(insn->index);
+	u32 word;
+
+	return (BIT(insn->base) | BIT(insn->index)) == (BIT(REG_PC) | BIT(REG_IP)) &&
+	       ((pc & 1) || (frame_read_word(walk, pc - 4, &word) &&
+			     __mem_to_opcode_arm(word) >> 12 == LOAD_IP_LITERAL));
+}
+
+/* Veneers and PLT stubs have no other register than ip to work with. */
+static void decode_write_to_pc(struct stack_walk *walk, unsigned long pc, struct frame_insn *insn)
+{
 	enum frame_flow flow = FRAME_FLOW_SWITCH;
 
 	if (insn->op == FRAME_OP_LOAD && (insn->base == REG_SP || insn->list != BIT(REG_PC)))
@@ -210,11 +220,11 @@ static void decode_write_to_pc(struct frame_insn *insn, bool thumb)
 	else if (insn->op == FRAME_OP_LOAD)
 		flow = insn->base == REG_IP ? FRAME_FLOW_TAIL_CALL : FRAME_FLOW_INDIRECT;
 	else if (insn->op == FRAME_OP_LITERAL || (insn->op == FRAME_OP_ADD && insn->offset) ||
-		 (insn->op == FRAME_OP_SUM && operands == (BIT(REG_PC) | BIT(REG_IP))))
+		 (insn->op == FRAME_OP_SUM && ends_veneer(walk, pc, insn)))
 		flow = FRAME_FLOW_TAIL_CALL;
 	else if (insn->op == FRAME_OP_ADD && insn->base == REG_LR)
 		flow = FRAME_FLOW_RETURN;
-	else if (insn->op == FRAME_OP_ADD && !thumb)
+	else if (insn->op == FRAME_OP_ADD && !(pc & 1))
 		flow = FRAME_FLOW_INDIRECT;
 
 	frame_insn_goes_through(insn, flow, REG_PC);
@@ -222,13 +232,13 @@ static void decode_write_to_pc(struct frame_insn *insn, bool thumb)
 
 bool frame_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
 {
-	const bool thumb = place->pc & 1;
+	const unsigned long pc = place->pc;
 
-	if (!(thumb ? decode_thumb(walk, place, insn) : decode_arm(walk, place, insn)))
+	if (!(pc & 1 ? decode_thumb(walk, place, insn) : decode_arm(walk, place, insn)))
 		return false;
 
 	if (unlikely(insn->writes & BIT(REG_PC)))
-		decode_write_to_pc(insn, thumb);
+		decode_write_to_pc(walk, pc, insn);
 	if (insn->base == REG_PC || (insn->index == REG_PC && insn->op == FRAME_OP_SUM))
 		insn->op = FRAME_OP_OTHER;
 	return true;

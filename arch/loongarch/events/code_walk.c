@@ -20,8 +20,9 @@ bool code_walk_leave_signal(struct code_walk *walk, bool rt)
 	return !err;
 }
 
-void code_walk_start(struct code_walk *walk, const struct pt_regs *regs)
+bool code_walk_start(struct code_walk *walk, const struct pt_regs *regs)
 {
 	walk->walk.pc = regs->csr_era;
 	walk->regs = regs->regs;
+	return true;
 }

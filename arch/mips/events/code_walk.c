@@ -42,11 +42,12 @@ bool code_walk_leave_signal(struct code_walk *walk, bool rt)
 	return !err;
 }
 
-void code_walk_start(struct code_walk *walk, const struct pt_regs *regs)
+bool code_walk_start(struct code_walk *walk, const struct pt_regs *regs)
 {
 	walk->walk.pc = regs->cp0_epc;
 	walk->regs = regs->regs;
 	walk->code = MIPS_CODE_CPU | (cpu_has_mips16 ? MIPS_CODE_16 : 0);
 	if (IS_ENABLED(CONFIG_64BIT) && !test_thread_flag(TIF_32BIT_REGS))
 		walk->code |= MIPS_CODE_64;
+	return true;
 }

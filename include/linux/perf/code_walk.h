@@ -65,7 +65,7 @@ struct code_cache {
  * @first_sp: the stack pointer that the program started with
  * @stack_limit: no word of the stack starts here or above
  * @missed_text: text was needed that could not be read
- * @end: why the chain ends, if it does so here
+ * @end: why the chain ends. It starts as %CODE_WALK_BAD_FRAME
  * @searches: the number of rules that the cache did not have
  * @spare: a rule that is not in the cache
  * @signal_regs: those that a signal has interrupted
@@ -102,10 +102,11 @@ enum code_text code_walk_confine_to_text(struct code_walk *walk, unsigned long p
 bool code_walk_text_is_same(const struct code_walk *walk);
 
 /*
- * The architecture's part. The first fills in pc, @regs, @code and @state. The second fills
- * in pc, @signal_regs and @state from the signal frame at sp.
+ * The architecture's part. The first fills in pc, @regs, @code and @state, or says that the
+ * registers cannot be trusted. The second fills in pc, @signal_regs and @state from the
+ * signal frame at sp.
  */
-void code_walk_start(struct code_walk *walk, const struct pt_regs *regs);
+bool code_walk_start(struct code_walk *walk, const struct pt_regs *regs);
 bool code_walk_leave_signal(struct code_walk *walk, bool rt);
 
 /* code_walk.c. Stores the callers of the PC in @regs, unless it is switched off. */

@@ -52,15 +52,24 @@ struct frame_rule {
 	struct frame_value ra;
 };
 
-/* Gives the rule at a return address, from a cache or from frame_find_rule_at_call(). */
-typedef void frame_call_finder_t(struct stack_walk *walk, struct frame_place place,
-				 struct frame_rule *rule);
+/**
+ * struct frame_cache - rules that a search can build on
+ * @at_call: gives the rule at a return address, as frame_find_rule_at_call() would
+ * @recall: gives the rule for an interrupted instruction if it has one. Optional
+ */
+struct frame_cache {
+	void (*at_call)(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule);
+	bool (*recall)(struct stack_walk *walk, unsigned long pc, struct frame_rule *rule);
+};
+
+extern const struct frame_cache frame_no_cache;
 
 /* rule.c */
 void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
 			     struct frame_rule *rule);
+void frame_find_return(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule);
 void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
-			      frame_call_finder_t *at_call, struct frame_rule *rule);
+			      const struct frame_cache *cache, struct frame_rule *rule);
 void frame_find_rule_at_handler_return(struct stack_walk *walk, struct frame_place place,
 				       struct frame_rule *rule);
 bool frame_follows_call(struct stack_walk *walk, struct frame_place place);
@@ -80,7 +89,7 @@ static inline void frame_find_rule(struct stack_walk *walk, unsigned int code,
 	const struct frame_place place = { walk->pc, code };
 
 	if (walk->interrupted)
-		frame_find_rule_anywhere(walk, place, frame_find_rule_at_call, rule);
+		frame_find_rule_anywhere(walk, place, &frame_no_cache, rule);
 	else
 		frame_find_rule_at_call(walk, place, rule);
 }

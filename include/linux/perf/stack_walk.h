@@ -56,6 +56,7 @@ struct stack_hint {
  * @lr: the link register, if @interrupted
  * @interrupted: @pc can be any instruction, instead of a return address
  * @changed_stack: the last step moved to another stack
+ * @has_landing_pads: the code can have parts that only an exception leads to
  * @budget: what is left of %STACK_WALK_BUDGET
  * @low: the first address that may be read
  * @limit: no word that starts here or above may be
@@ -81,6 +82,7 @@ struct stack_walk {
 	unsigned long lr;
 	bool interrupted;
 	bool changed_stack;
+	bool has_landing_pads;
 	int budget;
 	unsigned long low;
 	unsigned long limit;

@@ -88,28 +88,53 @@ static void remember(struct code_walk *walk, unsigned long pc, bool interrupted,
 	condense(rule, &set[first]);
 }
 
-static void find_at_call_in_fixed_text(struct stack_walk *frame, struct frame_place place,
-				       struct frame_rule *rule)
+static void expand(const struct code_rule *brief, struct frame_rule *rule)
+{
+	*rule = (struct frame_rule){
+		.exit = brief->exit, .pc = brief->pc, .ra = brief->pc, .sp = brief->sp,
+	};
+	for (unsigned int index = 0; index < FRAME_KEPT; index++)
+		rule->kept[index] = brief->kept[index];
+}
+
+static void find_at_call(struct stack_walk *frame, struct frame_place place,
+			 struct frame_rule *rule)
 {
 	struct code_walk *walk = code_of(frame);
 	const struct code_rule *known = recall(walk, place.pc, false);
 
-	if (!known) {
+	if (known) {
+		expand(known, rule);
+	} else {
 		frame_find_rule_at_call(frame, place, rule);
 		remember(walk, place.pc, false, rule);
-		return;
 	}
-
-	*rule = (struct frame_rule){
-		.exit = known->exit, .pc = known->pc, .ra = known->pc, .sp = known->sp,
-	};
-	for (unsigned int index = 0; index < FRAME_KEPT; index++)
-		rule->kept[index] = known->kept[index];
 }
 
-static bool is_entry_frame(const struct code_walk *walk)
+static bool recall_interrupted(struct stack_walk *frame, unsigned long pc, struct frame_rule *rule)
 {
-	return walk->walk.sp + ENTRY_FRAME_BYTES - walk->first_sp <= 2 * ENTRY_FRAME_BYTES;
+	const struct code_rule *known = recall(code_of(frame), pc, true);
+
+	if (!known || known->exit != FRAME_EXIT_RETURN)
+		return false;
+
+	expand(known, rule);
+	return true;
+}
+
+static const struct frame_cache fixed_text_cache = { find_at_call, recall_interrupted };
+
+/* The entry code has no prologue to go by. A function that it calls can be as near the top. */
+static bool is_entry_frame(struct code_walk *walk, struct frame_place place)
+{
+	struct frame_rule rule;
+
+	if (walk->walk.sp + ENTRY_FRAME_BYTES - walk->first_sp > 2 * ENTRY_FRAME_BYTES)
+		return false;
+
+	frame_find_return(&walk->walk, place, &rule);
+	return rule.exit != FRAME_EXIT_RETURN ||
+	       (rule.sp.reg == FRAME_SP && walk->walk.sp + rule.sp.offset > walk->first_sp);
 }
 
 /* False if nothing can return to the frame's pc. */
@@ -121,12 +146,12 @@ static bool find_rule(struct code_walk *walk, enum code_text text, struct frame_
 	if (frame->interrupted) {
 		frame_find_rule_anywhere(frame,
 					 (struct frame_place){ place.pc, place.code | walk->state },
-					 text == CODE_TEXT_FIXED ? find_at_call_in_fixed_text :
-								   frame_find_rule_at_call, rule);
+					 text == CODE_TEXT_FIXED ? &fixed_text_cache :
+								   &frame_no_cache, rule);
 	} else if (!frame_follows_call(frame, place)) {
 		frame_find_rule_at_handler_return(frame, place, rule);
 		return rule->exit;
-	} else if (is_entry_frame(walk)) {
+	} else if (is_entry_frame(walk, place)) {
 		*rule = (struct frame_rule){ .exit = FRAME_EXIT_ROOT };
 	} else {
 		frame_find_rule_at_call(frame, place, rule);
@@ -307,7 +332,7 @@ void code_walk_callers(struct code_walk *walk, struct perf_callchain_entry_ctx *
 	unsigned long signal_regs[FRAME_REGS];
 
 	walk->signal_regs = signal_regs;
-	walk->end = CODE_WALK_BAD_FRAME;
+	walk->walk.has_landing_pads = true;
 	enter(walk, walk->regs);
 	if (accept(&walk->walk))
 		stack_walk_callers(&walk->walk, &code_stepper, entry);

@@ -39,15 +39,16 @@ bool code_walk_user(struct perf_callchain_entry_ctx *entry, const struct pt_regs
 	if (!stack_walk_begin_user(walk))
 		return true;
 
-	code_walk_start(&user.code, regs);
 	frame_give_workspace(walk);
 	user.regions = code_walk_regions(walk);
 	user.code.cache = user.regions ? &memory_of(walk)->cache : NULL;
 	user.code.text_id = atomic64_read(&current->mm->perf_text_id);
 	user.code.first_sp = current->mm->start_stack;
 	user.code.stack_limit = walk->limit;
+	user.code.end = CODE_WALK_BAD_FRAME;
 
-	code_walk_callers(&user.code, entry);
+	if (code_walk_start(&user.code, regs))
+		code_walk_callers(&user.code, entry);
 	user_text_release(&user);
 
 	this_cpu_inc(code_walk_stats[user.code.end]);

@@ -3,5 +3,5 @@
 # A traced walker would change the return addresses that it is reading.
 ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
 
-obj-y += prologue.o rule.o search.o trail.o workspace.o
+obj-y += literal.o prologue.o rule.o search.o trail.o workspace.o
 obj-$(CONFIG_PERF_FRAME_RULES_FOR_KERNEL) += kernel_text.o

@@ -10,21 +10,21 @@
 #define INSIDE_BYTES		64
 #define NEAR_BYTES		2048
 #define FAR_BYTES		65536
-#define BYTES_PER_BUDGET	32
 /* The most that lies between two claims of one prologue. */
-#define CLAIM_GAP_BYTES		16
+#define CLAIM_GAP_BYTES		48
 #define ARGUMENT_BYTES		16
 #define LONGEST_PROLOGUE	128
 #define LONGEST_SURVEY		6000
-#define CANDIDATES		8
+#define CANDIDATES		16
+#define LONGEST_GAP_BYTES	1024
 
 /**
  * struct survey - what can be reached from a prologue
  * @reached: the call, and the workspace has the trail to it
- * @passes: code beyond the call
+ * @passes: code or a literal beyond the call
  * @jumps: a jump to a place that is not known
  * @balanced: a return that undoes the prologue, which is therefore real
- * @data_follows: a load from just after the call
+ * @continues: the code that leads up to the call uses the frame, as a landing pad does
  * @moves_sp: an alloca, or an epilogue that allows for one
  */
 struct survey {
@@ -32,7 +32,7 @@ struct survey {
 	bool passes;
 	bool jumps;
 	bool balanced;
-	bool data_follows;
+	bool continues;
 	bool moves_sp;
 };
 
@@ -104,7 +104,8 @@ static unsigned long first_claim(struct stack_walk *walk, struct frame_place pla
 		struct frame_place earlier = { place.pc - frame_insn_step(place.pc), place.code };
 
 		earlier.pc = find_claim(walk, earlier, -CLAIM_GAP_BYTES);
-		if (!earlier.pc || !opens_same_prologue(walk, earlier, place.pc))
+		if (!earlier.pc || !opens_same_prologue(walk, earlier, place.pc) ||
+		    literal_is_at(walk, earlier.pc))
 			break;
 		place = earlier;
 	}
@@ -140,6 +141,9 @@ static unsigned long find_prologue(struct stack_walk *walk, struct frame_place c
 			break;
 
 		place.pc = claim;
+		if (literal_is_at(walk, claim))
+			continue;
+
 		claim = first_claim(walk, place);
 		if (enter_body(walk, (struct frame_place){ claim, call.code }))
 			return claim;
@@ -154,6 +158,41 @@ static bool undoes_prologue(const struct frame_rule *rule)
 	       frame_same_value(rule->sp, frame_register(FRAME_SP));
 }
 
+/*
+ * An exception comes to code that follows the function's last trail. That starts to use
+ * the stack or a saved register without having set it up, as no other function would.
+ */
+static bool continues_function(struct search *search, struct frame_place call)
+{
+	struct trail *trail = &search->trail;
+	struct frame_place place = call;
+	struct frame_insn insn;
+	bool uses_frame = false;
+
+	do {
+		place.pc -= frame_insn_step(call.pc);
+		if (call.pc - place.pc > LONGEST_GAP_BYTES)
+			return false;
+	} while (!search_has_met(search, place.pc));
+
+	if (!search_fetch(search->walk, &place, &insn) || !insn.flow ||
+	    (insn.slot && !search_fetch(search->walk, &place, &insn)))
+		return false;
+
+	trail_begin(trail, place, false);
+	trail->lost = FRAME_CALL_CLOBBERS;
+	while (trail->place.pc <= call.pc && !(uses_frame && trail->place.pc == call.pc)) {
+		if (!search_fetch(search->walk, &trail->place, &insn) || stack_change(&insn) ||
+		    insn.flow == FRAME_FLOW_RETURN)
+			return false;
+
+		uses_frame |= insn.op >= FRAME_OP_ADD &&
+			      trail_reg(trail, insn.base).origin == FRAME_REGISTER;
+		trail->lost |= insn.writes;
+	}
+	return uses_frame;
+}
+
 static struct survey survey_function(struct stack_walk *walk, unsigned long prologue,
 				     struct frame_place call, int longest)
 {
@@ -163,7 +202,6 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 	enum search_event event;
 
 	trail_begin(&search->trail, (struct frame_place){ prologue, call.code }, false);
-	search->watched = search_place_for_data(walk, call);
 
 	for (event = search_follow(search); event;) {
 		if (event == SEARCH_EXIT)
@@ -172,7 +210,7 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 		survey.passes |= search->at - call.pc < FAR_BYTES &&
 				 (event != SEARCH_EXIT || undoes_prologue(&search->rule));
 
-		if (event == SEARCH_CALL && trail->place.pc == call.pc) {
+		if (event != SEARCH_EXIT && trail->place.pc == call.pc) {
 			survey.reached = true;
 			walk->workspace->reached = *trail;
 		} else if (event == SEARCH_CALL) {
@@ -181,8 +219,10 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 		}
 		event = search_other_trail(search);
 	}
-	survey.data_follows = search->is_data;
+	survey.passes |= search->last_literal - (call.pc & ~1UL) < FAR_BYTES;
 	survey.moves_sp = search->moves_sp;
+	survey.continues = walk->has_landing_pads && !survey.reached && prologue < call.pc &&
+			   continues_function(search, call);
 	return survey;
 }
 
@@ -264,37 +304,49 @@ static bool reverse_later_prologue(struct stack_walk *walk, struct frame_place c
 	return survey.reached;
 }
 
-/*
- * Confirm, replace or supply the rule that the search for a return has given. With
- * @jumps, that search has met a jump to a place that is not known.
- */
-void prologue_judge_rule(struct stack_walk *walk, struct frame_place call, bool jumps,
-			 struct frame_rule *rule)
+/* Does the rule fail to undo a prologue that is near? Data hardly ever agrees with code. */
+bool prologue_disputes(struct stack_walk *walk, struct frame_place call, struct frame_rule rule)
 {
-	const unsigned long prologue = find_prologue(walk, call,
-						     rule->exit ? -NEAR_BYTES : -FAR_BYTES);
-	struct frame_workspace *space = walk->workspace;
-	struct frame_rule other = *rule;
-	struct survey survey;
+	return find_prologue(walk, call, -NEAR_BYTES) &&
+	       !(trail_leads_to(&walk->workspace->body, &rule) && undoes_prologue(&rule));
+}
 
-	if (!prologue) {
-		if (!rule->exit)
-			reverse_later_prologue(walk, call, rule);
+/* A function can claim stack and yet not trouble to save its return address. */
+static bool has_other_claim(struct stack_walk *walk, unsigned long prologue,
+			    struct frame_place call)
+{
+	const unsigned long claim = find_claim(walk, call, -LONGEST_GAP_BYTES);
+
+	return claim > prologue + INSIDE_BYTES && !literal_is_at(walk, claim);
+}
+
+/* Supply the rule that the search for a return has not, or replace one that is disputed. */
+void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call,
+				struct clues clues, struct frame_rule *rule)
+{
+	const unsigned long prologue = find_prologue(walk, call, -FAR_BYTES);
+	struct frame_workspace *space = walk->workspace;
+	struct frame_rule found = {};
+	struct survey survey = {};
+
+	if (prologue) {
+		survey = survey_function(walk, prologue, call, LONGEST_SURVEY);
+		reverse(survey.reached ? &space->reached : &space->body, survey.moves_sp, &found);
+	}
+	if (rule->exit && !survey.balanced)
+		return;
+	if (survey.reached || survey.continues || (rule->exit && survey.passes)) {
+		*rule = found;
 		return;
 	}
-	if (trail_leads_to(&space->body, &other) && undoes_prologue(&other))
-		return;
-
-	survey = survey_function(walk, prologue, call, LONGEST_SURVEY);
-	reverse(survey.reached ? &space->reached : &space->body, survey.moves_sp, &other);
-	if (rule->exit && !survey.data_follows && !(survey.balanced && survey.reached))
+	if (rule->exit || reverse_later_prologue(walk, call, rule))
 		return;
 
 	/*
 	 * No trail leads to the cases of a switch. But a call that is not reached can also be
-	 * in a function of its own, which has not troubled to save its return address.
+	 * in a function of its own that never returns, and so has no use for a prologue.
 	 */
-	if (survey.reached || (!reverse_later_prologue(walk, call, rule) &&
-			       (survey.passes || survey.data_follows || (survey.jumps && jumps))))
-		*rule = other;
+	if (survey.passes || (survey.jumps && clues.jumps) ||
+	    (walk->has_landing_pads && clues.uses_stack && !has_other_claim(walk, prologue, call)))
+		*rule = found;
 }

@@ -8,7 +8,9 @@
 
 #define LONGEST_SEARCH		1024
 /* A hash or a cipher can run for thousands of instructions with no call. */
-#define LONGEST_RUN		4096
+#define LONGEST_RUN		8192
+/* Beyond this the function is a large one, whose end is nearest by way of its branches. */
+#define UNHURRIED		64
 /* A trampoline loads the number of its system call, and makes it. */
 #define LONGEST_TRAMPOLINE	2
 #define LONGEST_CALL_BYTES	8
@@ -60,35 +62,62 @@ void frame_find_rule_at_handler_return(struct stack_walk *walk, struct frame_pla
 		rule->exit = search->rule.exit;
 }
 
-/* The code that starts a thread calls one function, and then makes the system call to exit. */
-void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
-			     struct frame_rule *rule)
+/* A trail can run on past a call that never returns, but not into a literal that is seen as one. */
+static struct clues follow_to_return(struct stack_walk *walk, struct frame_place place,
+				     struct frame_rule *rule)
 {
+	struct search *search = search_begin(walk, false, MANY_MARKS, LONGEST_SEARCH);
+	struct clues clues = {};
+	bool at_first = true;
 	enum search_event event;
-	struct search *search;
-	bool at_first = true, jumps = false;
 
 	*rule = (struct frame_rule){};
-	if (!walk->workspace || !is_aligned(place.pc))
-		return;
+	if (literal_follows(walk, place))
+		return clues;
 
-	search = search_begin(walk, false, MANY_MARKS, LONGEST_SEARCH);
 	trail_begin(&search->trail, place, true);
 	for (event = search_follow(search); event; at_first = false) {
+		/* The code that starts a thread calls one function, and then exits. */
 		if (event == SEARCH_EXIT && !is_signal_return(&search->rule) &&
 		    (search->rule.exit != FRAME_EXIT_ROOT ||
 		     (at_first && !search->open && search->at - place.pc < LOOK_BACK_BYTES))) {
 			*rule = search->rule;
 			break;
 		}
-		jumps |= event == SEARCH_JUMP;
-		event = event == SEARCH_CALL ? search_past_call(search) :
-					       search_other_trail(search);
+		clues.jumps |= event == SEARCH_JUMP;
+		if (event == SEARCH_CALL && !literal_follows(walk, search->trail.place))
+			event = search_past_call(search);
+		else
+			event = search_other_trail(search);
 	}
-
-	if (!rule->exit || (rule->exit == FRAME_EXIT_RETURN && frame_has_inline_data(place.pc)))
-		prologue_judge_rule(walk, place, jumps, rule);
+	clues.uses_stack = search->uses_stack;
+	return clues;
 }
+
+/* Only from a return, and so with no regard to any prologue. */
+void frame_find_return(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule)
+{
+	*rule = (struct frame_rule){};
+	if (walk->workspace)
+		follow_to_return(walk, place, rule);
+}
+
+void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
+			     struct frame_rule *rule)
+{
+	struct clues clues;
+
+	*rule = (struct frame_rule){};
+	if (!walk->workspace || !is_aligned(place.pc))
+		return;
+
+	clues = follow_to_return(walk, place, rule);
+	if (!rule->exit || (rule->exit == FRAME_EXIT_RETURN && frame_has_inline_data(place.pc) &&
+			    prologue_disputes(walk, place, *rule)))
+		prologue_find_rule_at_call(walk, place, clues, rule);
+}
+
+const struct frame_cache frame_no_cache = { .at_call = frame_find_rule_at_call };
 
 /* For reading up to an instruction from some way before it, where there may be no text. */
 static void fetch_or_skip(struct stack_walk *walk, struct frame_place *place,
@@ -203,8 +232,18 @@ static bool recall_constants(struct search *outer)
 	return found;
 }
 
+/* When no guess has led anywhere, the prologue that leads to the jump still tells its frame. */
+static bool find_rule_at_jump(struct search *search)
+{
+	const struct trail *jump = &search->walk->workspace->jump;
+
+	search->rule = (struct frame_rule){};
+	prologue_find_rule_at_call(search->walk, jump->place, (struct clues){}, &search->rule);
+	return trail_leads_to(jump, &search->rule);
+}
+
 /* A call is often nearer than a return, and has one rule for all the code that leads to it. */
-static bool find_exit_or_call(struct search *search, frame_call_finder_t *at_call)
+static bool find_exit_or_call(struct search *search)
 {
 	struct stack_walk *walk = search->walk;
 	enum search_event event = search_follow(search);
@@ -217,7 +256,7 @@ static bool find_exit_or_call(struct search *search, frame_call_finder_t *at_cal
 			if (search->rule.exit != FRAME_EXIT_ROOT)
 				return true;
 		} else if (event == SEARCH_CALL) {
-			at_call(walk, search->trail.place, &search->rule);
+			search->cache->at_call(walk, search->trail.place, &search->rule);
 			if (trail_leads_to(&search->trail, &search->rule))
 				return true;
 		} else if (event == SEARCH_JUMP) {
@@ -231,22 +270,25 @@ static bool find_exit_or_call(struct search *search, frame_call_finder_t *at_cal
 			jump = 0;
 			continue;
 		} else {
-			return false;
+			return guesses && find_rule_at_jump(search);
 		}
 		event = search_other_trail(search);
 	}
 }
 
-static struct search *begin_anywhere(struct stack_walk *walk, struct frame_place place)
+static struct search *begin_anywhere(struct stack_walk *walk, struct frame_place place,
+				     const struct frame_cache *cache)
 {
-	struct search *search = search_begin(walk, true, FEW_MARKS, LONGEST_RUN);
+	struct search *search = search_begin(walk, true, MANY_MARKS, LONGEST_RUN);
 
+	search->cache = cache;
+	search->hurry = walk->budget - UNHURRIED;
 	trail_begin(&search->trail, place, false);
 	return search;
 }
 
 void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
-			      frame_call_finder_t *at_call, struct frame_rule *rule)
+			      const struct frame_cache *cache, struct frame_rule *rule)
 {
 	struct frame_value ra_slot;
 	struct search *search;
@@ -256,9 +298,9 @@ void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
 	if (!walk->workspace || !is_aligned(place.pc))
 		return;
 
-	search = begin_anywhere(walk, place);
+	search = begin_anywhere(walk, place, cache);
 	by_flags = assume_real_flags(search);
-	if (find_exit_or_call(search, at_call))
+	if (find_exit_or_call(search))
 		*rule = search->rule;
 
 	/* A slot that is found from another register can be the one that has yet to be written. */
@@ -268,8 +310,8 @@ void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
 		prologue_find_rule_inside(walk, place, ra_slot, rule);
 
 	if (!rule->exit && search->moves_sp) {
-		search = begin_anywhere(walk, place);
-		if (recall_constants(search) && find_exit_or_call(search, at_call))
+		search = begin_anywhere(walk, place, cache);
+		if (recall_constants(search) && find_exit_or_call(search))
 			*rule = search->rule;
 	}
 	rule->by_flags = by_flags;

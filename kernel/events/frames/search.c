@@ -43,14 +43,16 @@ struct search *search_begin(struct stack_walk *walk, bool outer, unsigned int ma
 	struct search *search = outer ? &space->from_anywhere : &space->from_call;
 
 	search->walk = walk;
+	search->cache = &frame_no_cache;
 	search->waiting = outer ? space->few : space->many;
 	search->room = outer ? ARRAY_SIZE(space->few) : ARRAY_SIZE(space->many);
 	search->open = 0;
 	search->floor = walk->budget - longest;
-	search->marks = outer ? space->few_marks : space->many_marks;
+	search->marks = space->marks[outer];
 	search->mark_mask = marks - 1;
-	search->watched = 0;
-	search->is_data = false;
+	search->hurry = search->floor - 1;
+	search->last_literal = 0;
+	search->uses_stack = false;
 	search->moves_sp = false;
 	memset(search->marks, 0, marks / 8);
 	return search;
@@ -76,7 +78,7 @@ static bool mark_if_new(struct search *search, unsigned long pc)
 /* So that no trail runs into it, past a call that never returns. */
 static void note_data(struct search *search, unsigned long addr)
 {
-	search->is_data |= addr == search->watched;
+	search->last_literal = max(search->last_literal, addr);
 	mark_if_new(search, addr | (search->at & 1));
 }
 
@@ -178,6 +180,8 @@ static int change_flow(struct search *search, const struct frame_insn *insn)
 	switch (insn->flow) {
 	case FRAME_FLOW_BRANCH:
 		search_defer(search, trail, insn->target);
+		if (search->walk->budget < search->hurry && insn->target > trail->place.pc)
+			swap(trail->place.pc, search->waiting[search->open - 1].place.pc);
 		return GO_ON;
 	case FRAME_FLOW_CALL:
 		return SEARCH_CALL;
@@ -255,12 +259,22 @@ static void prefer_same_frame(struct search *search)
 	}
 }
 
+/* In a large loop the nearest way out is by an instruction that an earlier sample has hit. */
+static bool meets_known_rule(struct search *search)
+{
+	return search->cache->recall && !search->trail.assumed &&
+	       search->cache->recall(search->walk, search->at, &search->rule) &&
+	       trail_leads_to(&search->trail, &search->rule);
+}
+
 static __always_inline int advance(struct search *search)
 {
 	struct frame_insn *insn = &search->insn;
 	struct trail *trail = &search->trail;
 
 	search->at = trail->place.pc;
+	if (meets_known_rule(search))
+		return SEARCH_EXIT;
 	if (!search_fetch(search->walk, &trail->place, insn))
 		return DEAD_END;
 	if (FRAME_HAS_CONDITIONS && trail->assumed == (insn->condition ^ 1))
@@ -318,25 +332,23 @@ enum search_event search_other_trail(struct search *search)
 	return search_follow(search);
 }
 
-/* Data is aligned to a word, so one instruction of padding can come first. */
-unsigned long search_place_for_data(struct stack_walk *walk, struct frame_place place)
+/* Has a trail met a change of flow at @pc, or a load from there? */
+bool search_has_met(struct search *search, unsigned long pc)
 {
-	const unsigned long addr = place.pc & ~1UL;
-	struct frame_insn insn;
-
-	if (!(addr & 2))
-		return addr;
-	return search_fetch(walk, &place, &insn) && !insn.flow ? addr + 2 : 0;
-}
-
-static bool runs_into_data(struct search *search)
-{
-	const struct frame_place place = search->trail.place;
 	u32 mark;
 
+	return *marks_of(search, pc, &mark) & mark;
+}
+
+/* Data is aligned to a word, so one instruction of padding can come first. */
+static bool runs_into_data(struct search *search)
+{
+	struct frame_place place = search->trail.place;
+	struct frame_insn insn;
+
 	return frame_has_inline_data(place.pc) &&
-	       (*marks_of(search, place.pc + (place.pc & 2), &mark) & mark) &&
-	       search_place_for_data(search->walk, place);
+	       search_has_met(search, place.pc + (place.pc & 2)) &&
+	       (!(place.pc & 2) || (search_fetch(search->walk, &place, &insn) && !insn.flow));
 }
 
 enum search_event search_past_call(struct search *search)

@@ -38,12 +38,16 @@ enum search_event {
 	SEARCH_JUMP,		/* it is past @insn, whose target is not known */
 };
 
+/* A scan that decodes nothing is charged one instruction for this much text. */
+#define BYTES_PER_BUDGET	32
+
 #define FEW_MARKS	2048
 #define MANY_MARKS	16384
 
 /**
  * struct search - the trails from one place
  * @walk: reads the code, and has the budget
+ * @cache: rules that end the search where it meets them
  * @trail: the one that is being followed
  * @insn: its last instruction
  * @at: the address of that
@@ -54,12 +58,14 @@ enum search_event {
  * @floor: the budget at which to give up
  * @marks: a bit for each branch or literal that has been met. Sharing one cuts a trail short
  * @mark_mask: their number, less one
- * @watched: an address that may be data
- * @is_data: an instruction has loaded it
+ * @hurry: the budget below which a trail takes each branch that goes forwards
+ * @last_literal: the highest address that an instruction has loaded from
+ * @uses_stack: an instruction has used stack that no trail has claimed
  * @moves_sp: sp has been given a value that is not a constant distance from the old one
  */
 struct search {
 	struct stack_walk *walk;
+	const struct frame_cache *cache;
 	struct trail trail;
 	struct frame_insn insn;
 	unsigned long at;
@@ -70,8 +76,9 @@ struct search {
 	int floor;
 	u32 *marks;
 	unsigned int mark_mask;
-	unsigned long watched;
-	bool is_data;
+	int hurry;
+	unsigned long last_literal;
+	bool uses_stack;
 	bool moves_sp;
 };
 
@@ -84,8 +91,13 @@ struct frame_workspace {
 	struct trail reached;
 	struct trail few[24];
 	struct trail many[48];
-	u32 few_marks[FEW_MARKS / 32];
-	u32 many_marks[MANY_MARKS / 32];
+	u32 marks[2][MANY_MARKS / 32];
+};
+
+/* What a search for a return has seen: a jump to a place that is not known, and the frame in use */
+struct clues {
+	bool jumps;
+	bool uses_stack;
 };
 
 /* trail.c */
@@ -102,14 +114,19 @@ struct search *search_begin(struct stack_walk *walk, bool outer, unsigned int ma
 enum search_event search_follow(struct search *search);
 enum search_event search_other_trail(struct search *search);
 enum search_event search_past_call(struct search *search);
-unsigned long search_place_for_data(struct stack_walk *walk, struct frame_place place);
+bool search_has_met(struct search *search, unsigned long pc);
 void search_defer(struct search *search, const struct trail *trail, unsigned long pc);
 
+/* literal.c */
+bool literal_is_at(struct stack_walk *walk, unsigned long pc);
+bool literal_follows(struct stack_walk *walk, struct frame_place place);
+
 /* prologue.c */
+bool prologue_disputes(struct stack_walk *walk, struct frame_place call, struct frame_rule rule);
 void prologue_find_rule_inside(struct stack_walk *walk, struct frame_place place,
 			       struct frame_value ra_slot, struct frame_rule *rule);
-void prologue_judge_rule(struct stack_walk *walk, struct frame_place call, bool jumps,
-			 struct frame_rule *rule);
+void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call,
+				struct clues clues, struct frame_rule *rule);
 
 static __always_inline unsigned int saved_reg(unsigned int index)
 {

@@ -75,6 +75,16 @@ static __always_inline void set(struct trail *trail, unsigned int reg, struct fr
 	trail->lost &= ~BIT(reg);
 }
 
+/* After a tail call the register is saved anew, and its old slot can be another's. */
+static void restore(struct trail *trail, unsigned int reg, struct frame_value value)
+{
+	set(trail, reg, value);
+	for (unsigned int index = 0; index < FRAME_KEPT; index++) {
+		if (reg == frame_kept_reg(index) && frame_same_value(value, frame_register(reg)))
+			trail->saved[index] = unknown;
+	}
+}
+
 static void transfer(struct trail *trail, const struct frame_insn *insn, struct frame_value base)
 {
 	const unsigned int size = frame_word_size(trail->place.code);
@@ -87,7 +97,7 @@ static void transfer(struct trail *trail, const struct frame_insn *insn, struct 
 		const unsigned int reg = __ffs(list);
 
 		if (insn->op == FRAME_OP_LOAD)
-			set(trail, reg, load(trail, plus(base, offset)));
+			restore(trail, reg, load(trail, plus(base, offset)));
 		else if (is_frame_reg(base.reg))
 			store(trail, plus(base, offset), trail_reg(trail, reg));
 	}
@@ -138,7 +148,9 @@ void trail_execute(struct search *search, const struct frame_insn *insn)
 	else
 		trail->lost |= insn->writes;
 
-	if (insn->writes & BIT(FRAME_SP)) {
+	if (!(insn->writes & BIT(FRAME_SP))) {
+		search->uses_stack |= insn->base == FRAME_SP && !trail->claimed;
+	} else {
 		trail->claimed |= stack_change(insn) < 0;
 		search->moves_sp |= insn->base != FRAME_SP || !trail_reg(trail, FRAME_SP).origin;
 	}
@@ -176,7 +188,7 @@ static bool is_plausible(const struct frame_rule *rule)
 
 	if (sp.origin == FRAME_SLOT)
 		return pc.origin >= FRAME_REGISTER;
-	if (sp.origin != FRAME_REGISTER || (sp.reg == FRAME_SP && sp.offset < 0))
+	if (sp.origin != FRAME_REGISTER || (sp.reg == FRAME_SP && sp.offset < 0) || sp.offset % 4)
 		return false;
 	if (pc.origin == FRAME_SLOT)
 		return pc.reg != sp.reg ? is_frame_reg(pc.reg) && is_frame_reg(sp.reg) :

@@ -6,7 +6,7 @@ tests=/src/tools/lab/tests/steppers
 arm=/src/arch/arm/events
 mips=/src/arch/mips/events
 loongarch=/src/arch/loongarch/events
-frames=(/src/kernel/events/frames/{prologue,rule,search,trail}.c)
+frames=(/src/kernel/events/frames/{literal,prologue,rule,search,trail}.c)
 
 # host.h stands in for every kernel header but the walker's own.
 mkdir -p linux/perf asm

@@ -83,6 +83,25 @@ static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
 	return (__mem_to_opcode_arm(word) & 0xf08f0000) == 0xe00d0000;
 }
 
+/* Does the Thumb instruction with these halves load from @distance beyond its own word? */
+static __always_inline bool frame_loads_literal(u16 first, u16 second, unsigned int distance)
+{
+	first = __mem_to_opcode_thumb16(first);
+	second = __mem_to_opcode_thumb16(second);
+	if (first >> 11 == 0x09)
+		return 4 * (first & 0xff) + 4 == distance;
+	if (first == 0xed9f)	/* vldr */
+		return 4 * (second & 0xff) + 4 == distance;
+	return first == 0xf8df && (second & 0xfff) + 4 == distance;
+}
+
+/* A Thumb push that has lr, or may have */
+static __always_inline bool frame_saves_link(u16 half)
+{
+	half = __mem_to_opcode_thumb16(half);
+	return half >> 8 == 0xb5 || half == 0xe92d;
+}
+
 bool frame_starts_insn(struct stack_walk *walk, unsigned long pc);
 
 #endif /* __ASM_ARM_FRAME_INSN_H */

@@ -66,6 +66,16 @@ static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
 	return (word & 0xffe003ff) == 0x02e00063;
 }
 
+static inline bool frame_loads_literal(u16 first, u16 second, unsigned int distance)
+{
+	return false;
+}
+
+static inline bool frame_saves_link(u16 half)
+{
+	return false;
+}
+
 static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
 {
 	return true;

@@ -91,6 +91,21 @@ static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
 	return (word & 0xbfff8000) == 0x27bd8000;
 }
 
+/* Does the MIPS16e instruction with these halves load from @distance beyond its own word? */
+static __always_inline bool frame_loads_literal(u16 first, u16 second, unsigned int distance)
+{
+	if (first >> 11 == 0x16)
+		return 4 * (first & 0xff) == distance;
+	return first >> 11 == 0x1e && second >> 11 == 0x16 &&
+	       ((first & 31) << 11 | (first & 0x7e0) | (second & 31)) == distance;
+}
+
+/* A MIPS16e save that has ra */
+static __always_inline bool frame_saves_link(u16 half)
+{
+	return (half & 0xffc0) == 0x64c0;
+}
+
 bool mips16_starts_insn(struct stack_walk *walk, unsigned long pc);
 
 static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)

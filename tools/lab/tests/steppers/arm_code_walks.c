@@ -26,17 +26,20 @@
 #define MOVS(reg, n)	(0x2000 | (reg) << 8 | (n))
 #define HALVES(...)	__VA_ARGS__
 #define GOTO_TABLE	HALVES(0xf857, 0xf023)
+#define ARM(high, low)	HALVES(low, high)
+#define LOAD_SP(reg, n)	(0x9800 | (reg) << 8 | (n) / 4)
 #define ITT_EQ		0xbf04
 #define SVC		0xdf00
 #define OTHER		MOVS(0, 1)
 
-static u16 text[1024];
-static u32 stack[512];
+static u16 text[2048];
+static u32 stack[1024];
 static struct code_cache cache;
 static struct perf_callchain_entry chain;
 static enum code_text kind_of_text = CODE_TEXT_FIXED;
 static struct code_walk walk;
 static u64 text_id;
+static unsigned long first_sp;
 
 #define THUMB(...) do {					\
 	const u16 __halves[] = { __VA_ARGS__ };		\
@@ -95,7 +98,8 @@ static const char *callers(unsigned long pc, unsigned long lr, int budget)
 
 	walk = (struct code_walk){
 		.walk = walk_at(pc, true, 0, LIMIT), .regs = regs, .cache = &cache,
-		.text_id = text_id, .stack_limit = LIMIT,
+		.text_id = text_id, .stack_limit = LIMIT, .end = CODE_WALK_BAD_FRAME,
+		.first_sp = first_sp,
 	};
 	walk.walk.budget = budget;
 	chain.nr = 0;
@@ -170,6 +174,60 @@ TEST(frame_register_is_set_before_the_return_address_is_stored)
 	EXPECT_STREQ(SAMPLE(5), "r7+8 *r7+4");
 }
 
+TEST(slot_is_used_again_after_a_tail_call)
+{
+	/* push {r7}; pop {r7}; and in the next function push {r7, lr} ... pop {r7, pc} */
+	THUMB(0xb480, 0xbc80, B(1), 0xb580, CALL_R3, 0xbd80);
+	EXPECT_STREQ(SAMPLE(0), "sp+0 ra+0");
+}
+
+TEST(helper_for_a_thumb1_switch)
+{
+	/* push {r1}; ...; add lr, r1; pop {r1} */
+	THUMB(0xb402, MOVS(1, 4), 0x448e, 0xbc02, BX(14));
+	EXPECT_STREQ(SAMPLE(1), "sp+4 ra+0");
+}
+
+TEST(computed_jump_through_ip_is_a_veneer_only_after_a_literal)
+{
+	const struct stack_walk at_jump = walk_at(TEXT + 4, true, TEXT, sizeof(text));
+
+	/* push {r4, lr}; add pc, pc, ip; nop; pop {r4, pc} */
+	THUMB(ARM(0xe92d, 0x4010), ARM(0xe08f, 0xf00c), ARM(0xe1a0, 0x0000), ARM(0xe8bd, 0x8010));
+	EXPECT_STREQ(rule_of(at_jump, 0), "sp+8 *sp+4");
+	/* ldr ip, [pc] */
+	THUMB(ARM(0xe59f, 0xc000), ARM(0xe08f, 0xf00c), ARM(0xe1a0, 0x0000), ARM(0xe8bd, 0x8010));
+	EXPECT_STREQ(rule_of(at_jump, 0), "sp+0 ra+0");
+}
+
+TEST(landing_pad_has_the_frame_of_its_function)
+{
+	THUMB(PUSH_R4_LR, SUB_SP(8), CALL_R3, ADD_SP(8), POP_R4_PC, LOAD_SP(0, 4), CALL_R3, B(-1),
+	      BX(14));
+	stack[3] = AT(3);
+	EXPECT_STREQ(CALLERS(8, 7), "7 3");
+	EXPECT_STREQ(CALL(7), "none");
+}
+
+TEST(sample_in_a_long_run_builds_on_an_earlier_one)
+{
+	THUMB(PUSH_R4_LR, CALL_R3, POP_R4_PC);
+	for (unsigned int i = 3; i < 2000; i++)
+		text[i] = OTHER;
+	text[2000] = BX(14);
+	EXPECT_STREQ(CALLERS(10, 2), "2");
+	EXPECT_STREQ(callers(AT(3), AT(2), 30), "2");
+}
+
+TEST(function_next_to_the_entry_code_is_not_the_root)
+{
+	THUMB(OTHER, CALL_R3, B(-1), PUSH_R4_LR, CALL_R3, POP_R4_PC, BX(14));
+	first_sp = STACK + 16;
+	stack[1] = AT(2);
+	EXPECT_STREQ(CALLERS(6, 5), "5 2");
+	EXPECT_EQ(walk.end, CODE_WALK_ROOT);
+}
+
 TEST(start_of_a_thread_is_the_root)
 {
 	THUMB(CALL_R3, MOVS(7, 1), SVC, BX(14));
@@ -225,14 +283,14 @@ TEST(random_memory_stays_within_bounds)
 	unsigned int frames = 0;
 
 	srand(5);
-	for (int round = 0; round < 60; round++, text_id += 2) {
+	for (int round = 0; round < 30; round++, text_id += 2) {
 		for (unsigned int i = 0; i < ARRAY_SIZE(text); i++) {
 			text[i] = rand() % 2 ? likely_halves[rand() % ARRAY_SIZE(likely_halves)] :
 					       rand();
 			stack[i / 2] = (rand() % 4 ? TEXT : STACK) + rand() % sizeof(text);
 		}
 		for (unsigned int i = 0; i < sizeof(text); i += 3) {
-			callers(TEXT + i, stack[0], STACK_WALK_BUDGET);
+			callers(TEXT + i, stack[i / 4], STACK_WALK_BUDGET);
 			frames += chain.nr;
 			for (unsigned int n = 0; n < chain.nr; n++)
 				ASSERT_LT(chain.ip[n] - TEXT, sizeof(text));

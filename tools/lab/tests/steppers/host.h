@@ -26,6 +26,8 @@ typedef int32_t s32;
 #define ARRAY_SIZE(array)		(sizeof(array) / sizeof((array)[0]))
 #define __ffs(x)			__builtin_ctzl(x)
 #define hweight32(x)			__builtin_popcount(x)
+#define max(a, b)			({ __auto_type __a = (a); __auto_type __b = (b); \
+					   __a > __b ? __a : __b; })
 #define swap(a, b)			({ __auto_type __a = &(a); __auto_type __b = &(b); \
 					   __auto_type __old = *__a; *__a = *__b; *__b = __old; })
 #define hweight16(x)			__builtin_popcount((u16)(x))

@@ -205,7 +205,7 @@ TEST(random_memory_stays_within_bounds)
 			callers(i, AT(rand() % ARRAY_SIZE(text)));
 			frames += chain.nr;
 			for (unsigned int n = 0; n < chain.nr; n++)
-				ASSERT_TRUE(chain.ip[n] > TEXT);
+				ASSERT_GE(chain.ip[n], TEXT);
 		}
 	}
 	EXPECT_GT(frames, 1000);

@@ -35,6 +35,7 @@ static void find_at_call(struct stack_walk *walk, struct frame_place place, stru
 
 int main(int argc, char **argv)
 {
+	const struct frame_cache cache = { .at_call = find_at_call };
 	FILE *file = argc == 6 ? fopen(argv[1], "rb") : NULL;
 	struct frame_place place;
 	char where[8];
@@ -53,8 +54,10 @@ int main(int argc, char **argv)
 		struct stack_walk walk = walk_at(place.pc, where[0] == 's', base, size);
 		struct frame_rule rule = {};
 
+		/* Kernels are in the upper half of memory. */
+		walk.has_landing_pads = !(base & BIT(31));
 		if (walk.interrupted)
-			frame_find_rule_anywhere(&walk, place, find_at_call, &rule);
+			frame_find_rule_anywhere(&walk, place, &cache, &rule);
 		else if (frame_follows_call(&walk, place))
 			frame_find_rule_at_call(&walk, place, &rule);
 		printf("%d %s\n", STACK_WALK_BUDGET - walk.budget, describe(&rule, FRAME_KEPT));
