@@ -13,6 +13,8 @@ KERNELS = ("patched", "stock")
 WORLDS = ("normal", "secure", "secure-reg-access")
 VARIABLES = ("BOARD", "LINUX", "KERNEL", "CONFIG", "CPUS", "IRQ", "WORLD", "APPEND")
 DEFAULT_BOARD = "cortex-a15"
+# The one CONFIG besides the default that every architecture has
+SYSTEM = "system"
 QEMU_MEGABYTES = 128
 
 
@@ -36,7 +38,7 @@ class Arch:
 
     def configs(self) -> list[str]:
         extras = sorted((LAB / "arch").glob(f"{self.name}+*.config"))
-        return ["default", *(file.stem.partition("+")[2] for file in extras)]
+        return ["default", SYSTEM, *(file.stem.partition("+")[2] for file in extras)]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def _options(*names: str) -> str:
 def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
     fragments = ["common", arch.linux, arch.name]
     if config != "default":
-        fragments.append(f"{arch.name}+{config}")
+        fragments.append(config if config == boards.SYSTEM else f"{arch.name}+{config}")
     added = ["series", *(file.stem for file in (LAB / "arch").glob(f"series-{arch.name}.config"))]
     return {**arch.environment, "OPTIONS": _options(*fragments, *(added if whole_series else [])),
             "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}

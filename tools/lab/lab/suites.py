@@ -18,7 +18,7 @@ from .tap import Result
 PMU_TESTS = "counting sampling"
 # From this word on, the kernel follows frame records and does not read the code.
 RECORDS = "records:"
-WITH_CODE_WALK = f"user_chain_* code_walk kernel_chain registers {PMU_TESTS}"
+WITH_CODE_WALK = f"user_chain_* code_walk replaced_code kernel_chain registers {PMU_TESTS}"
 MOST_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_default"
 ALL_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_*"
 # With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
@@ -230,6 +230,7 @@ def listed(everything: bool) -> Iterator[Suite]:
     yield _on(_board("cortex-a15", BASES[0], config="frame-pointer"), "kernel_chain")
     yield Suite("perf with the kernel's frame pointers",
                 partial(_unittest, "test_perf.FramePointerKernel"))
+    yield Suite("BPF, evicted text, and names on the host", partial(_unittest, "test_code_walk"))
     yield from _every_wiring()
     yield from _arm_beside_stock()
     yield from _older_arm_beside_stock()
@@ -246,7 +247,7 @@ def listed(everything: bool) -> Iterator[Suite]:
     yield Suite("MIPS defconfigs", partial(lint.compile_defconfigs, "mainline"))
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
-    yield _on(debug, "user_chain_default code_walk kernel_chain registers "
+    yield _on(debug, "user_chain_default code_walk replaced_code kernel_chain registers "
                      "sampling.cpu_samples_after_hotplug")
     yield _on(replace(debug, irq="none"), "sampling.throttled_event_comes_back "
                                           "sampling.cpu_samples_after_hotplug")

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Code that changes under the kernel's cache of frame rules. */
+#include <sys/wait.h>
+
+#include "landmark.h"
+
+/* Two functions that can be copied anywhere, and differ only in the size of their frames. */
+#define RELAY(name, bytes)					\
+static __section(#name) void name##_relay(work_t *work)	\
+{								\
+	char room[bytes], *pointer = room;			\
+								\
+	keep(pointer);						\
+	work();							\
+	keep(pointer);						\
+}
+
+RELAY(small, 32)
+RELAY(large, 96)
+
+struct text {
+	const void *start;
+	size_t size;
+};
+
+static struct text small_text(void)
+{
+	return (struct text){ (void *)((uintptr_t)small_relay & ~1),
+			      SECTION_END(small) - SECTION_START(small) };
+}
+
+static struct text large_text(void)
+{
+	return (struct text){ (void *)((uintptr_t)large_relay & ~1),
+			      SECTION_END(large) - SECTION_START(large) };
+}
+
+static char *place;
+
+static void call_relay(void)
+{
+	/* With the bit that chooses the instruction set. */
+	typeof(small_relay) *relay = (void *)place + ((uintptr_t)small_relay & 1);
+
+	relay(spin);
+	keep(relay);
+}
+
+static bool map_file(struct text text)
+{
+	char name[] = "/tmp/code_walk.XXXXXX";
+	int fd = mkstemp(name);
+	bool mapped;
+
+	if (write(fd, text.start, text.size) < 0 || close(fd))
+		return false;
+
+	fd = open(name, O_RDONLY);
+	mapped = mmap(place, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
+		      fd, 0) == place;
+	unlink(name);
+	close(fd);
+	return mapped;
+}
+
+static bool unmap_first(struct text text)
+{
+	return !munmap(place, getpagesize()) && map_file(text);
+}
+
+static bool store(struct text text)
+{
+	memcpy(place, text.start, text.size);
+	__builtin___clear_cache(place, place + text.size);
+	return true;
+}
+
+static bool map_writable(struct text text)
+{
+	return mmap(place, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == place && store(text);
+}
+
+static bool unprotect(struct text text)
+{
+	return !mprotect(place, getpagesize(), PROT_READ | PROT_WRITE) && store(text) &&
+	       !mprotect(place, getpagesize(), PROT_READ | PROT_EXEC);
+}
+
+/* As ptrace does. */
+static bool poke(struct text text)
+{
+	int fd = open("/proc/self/mem", O_WRONLY);
+
+	return pwrite64(fd, text.start, text.size, (uintptr_t)place) > 0 && !close(fd);
+}
+
+static int jit_file;
+
+static bool write_jit_file(struct text text)
+{
+	const bool written = pwrite(jit_file, text.start, text.size, 0) > 0;
+
+	__builtin___clear_cache(place, place + text.size);
+	return written;
+}
+
+static bool map_jit_file(struct text text)
+{
+	jit_file = memfd_create("jit", 0);
+	return !ftruncate(jit_file, getpagesize()) &&
+	       mmap(place, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
+		    jit_file, 0) == place && write_jit_file(text);
+}
+
+FIXTURE(replaced) {
+	struct ring keeps_cache;
+};
+
+FIXTURE_VARIANT(replaced) {
+	bool (*first)(struct text text);
+	bool (*second)(struct text text);
+};
+
+FIXTURE_VARIANT_ADD(replaced, by_munmap) { map_file, unmap_first };
+FIXTURE_VARIANT_ADD(replaced, by_map_fixed) { map_file, map_file };
+FIXTURE_VARIANT_ADD(replaced, by_mprotect) { map_file, unprotect };
+FIXTURE_VARIANT_ADD(replaced, by_debugger) { map_file, poke };
+FIXTURE_VARIANT_ADD(replaced, by_anonymous_code) { map_file, map_writable };
+FIXTURE_VARIANT_ADD(replaced, by_jit) { map_writable, store };
+FIXTURE_VARIANT_ADD(replaced, by_jit_with_a_file) { map_jit_file, write_jit_file };
+
+FIXTURE_SETUP(replaced)
+{
+	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ASSERT_TRUE(place != MAP_FAILED);
+
+	/* The cache lasts while any event has call chains, and each CPU has its own. */
+	ASSERT_TRUE(run_on_cpu(sched_getcpu()));
+	ASSERT_EQ(sample(spin), 0);
+	munmap(ring.page, getpagesize() + RING_BYTES);
+	self->keeps_cache = ring;
+}
+
+FIXTURE_TEARDOWN(replaced)
+{
+	close(self->keeps_cache.fd);
+}
+
+static void check_relay(struct __test_metadata *_metadata)
+{
+	ASSERT_EQ(sample(call_relay), 0);
+	EXPECT_WHOLE(count_chains(true, 4), 0);
+	ring_close(&ring);
+}
+
+TEST_F(replaced, code_gets_a_new_rule)
+{
+	ASSERT_TRUE(variant->first(small_text()));
+	check_relay(_metadata);
+	ASSERT_TRUE(variant->second(large_text()));
+	check_relay(_metadata);
+}
+
+TEST(parent_and_child_map_different_code_at_one_address)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	int status;
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period = 1000000;
+	ASSERT_GE(open_event(&attr), 0);
+	ASSERT_TRUE(run_on_cpu(sched_getcpu()));
+	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (!fork())
+		_exit(!map_file(small_text()) || sample(call_relay) || count_chains(true, 4).other);
+	wait(&status);
+	EXPECT_EQ(status, 0);
+
+	ASSERT_TRUE(map_file(large_text()));
+	check_relay(_metadata);
+}
+
+int main(int argc, char **argv)
+{
+	return run_if_kernel_reads_code(argc, argv);
+}
