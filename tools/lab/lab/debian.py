@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Debian's packages, fetched by name through the build root's apt."""
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import LabError, cache, root
@@ -11,8 +13,12 @@ APT = ["-o", "Dir::Etc::sourcelist=/apt/sources.list", "-o", "Dir::State::lists=
 _index_is_fresh = False
 
 
-def _apt(step: Step, out: Path, program: str, *args: str) -> list[str]:
-    """An apt command. The index is fetched once in each run that downloads something."""
+@contextmanager
+def _apt(step: Step, out: Path, program: str, *args: str) -> Iterator[list[str]]:
+    """An apt command, to be run while no other process can replace the index.
+
+    The index is fetched once in each run that downloads something.
+    """
     global _index_is_fresh
     state = cache.folder("apt")
 
@@ -30,12 +36,13 @@ def _apt(step: Step, out: Path, program: str, *args: str) -> list[str]:
                                                 f"deb {mirror} {root.SUITE}-backports main\n")
             step.run(command("apt-get", "update", "--error-on=any"))
             _index_is_fresh = True
-    return command(program, *args)
+        yield command(program, *args)
 
 
 def _entry(name: str, action: list[str], unpack: str) -> Path:
     def build(step: Step, out: Path) -> None:
-        step.run(_apt(step, out, "apt-get", *action))
+        with _apt(step, out, "apt-get", *action) as fetch:
+            step.run(fetch)
         _unpack(step, out, unpack)
 
     root.path()
@@ -65,17 +72,25 @@ def binary(name: str) -> Path:
     return _entry(name, ["download", name], "dpkg-deb -x ./*.deb src")
 
 
+def foreign(suite: str, architecture: str, packages: list[str]) -> Path:
+    """The files of another architecture's packages, with all that they depend on."""
+    return root.bootstrap(f"debian-{suite}-{architecture}", suite, packages,
+                          "--variant=extract", f"--architectures={architecture}")
+
+
 def linux(base: str) -> Path:
     """The stock kernel tree of a base: a version, or the newest that Debian has."""
     def build(step: Step, out: Path) -> None:
         release = base
         if base == "mainline":
-            names = root.output(_apt(step, out, "apt-cache", "pkgnames", "linux-source-"))
+            with _apt(step, out, "apt-cache", "pkgnames", "linux-source-") as search:
+                names = root.output(search)
             releases = re.findall(r"^linux-source-(\d+)\.(\d+)$", names, re.MULTILINE)
             if not releases:
                 raise LabError("Debian's index lists no linux-source package")
             release = ".".join(max(releases, key=lambda pair: tuple(map(int, pair))))
-        step.run(_apt(step, out, "apt-get", "download", f"linux-source-{release}"))
+        with _apt(step, out, "apt-get", "download", f"linux-source-{release}") as fetch:
+            step.run(fetch)
         _unpack(step, out, "mkdir src; dpkg-deb --fsys-tarfile ./*.deb |"
                 f" tar -xO ./usr/src/linux-source-{release}.tar.xz | xz -dT0 |"
                 " tar -xC src --strip-components=1 --no-same-owner")

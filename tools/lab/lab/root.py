@@ -13,6 +13,9 @@ from .progress import Step
 SUITE = "trixie"
 JOBS = len(os.sched_getaffinity(0))
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+# Fewer page faults, which in a virtual machine are a good part of a compiler's time.
+HUGE_HEAP = ("glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:"
+             "glibc.malloc.mmap_threshold=0x2000000")
 
 
 def host_apt_options() -> list[str]:
@@ -21,18 +24,21 @@ def host_apt_options() -> list[str]:
     return re.findall(r'^Acquire::(?:https?::Proxy\S*|Check-\S+) ".+";$', dump, re.MULTILINE)
 
 
-@memoize
-def path() -> Path:
-    packages = re.sub("#.*", "", (LAB / "packages.txt").read_text()).split()
-
+def bootstrap(name: str, suite: str, packages: list[str], *options: str) -> Path:
     def build(step: Step, out: Path) -> None:
         # Through a tar stream, so that the files belong to whoever runs the lab.
         unpack = 'mmdebstrap "$@" - | tar -xC "$0" --no-same-owner --exclude=./dev'
-        step.run(["bash", "-o", "pipefail", "-c", unpack, str(out), "--variant=apt",
+        step.run(["bash", "-o", "pipefail", "-c", unpack, str(out), *options,
                   "--include=" + ",".join(packages),
-                  *(f"--aptopt={option}" for option in host_apt_options()), SUITE])
+                  *(f"--aptopt={option}" for option in host_apt_options()), suite])
 
-    return cache.entry("root", [SUITE, *sorted(packages)], build)
+    return cache.entry(name, [suite, *sorted(packages)], build)
+
+
+@memoize
+def path() -> Path:
+    packages = re.sub("#.*", "", (LAB / "packages.txt").read_text()).split()
+    return bootstrap("root", SUITE, packages, "--variant=apt")
 
 
 def inside(entry: Path) -> str:
@@ -56,7 +62,7 @@ def command(argv: Sequence[str], *, read: Mapping[str, Path] = {}, write: Mappin
     for target, source in write.items():
         wrap += ["--bind", str(source), target]
     variables = {"PATH": "/usr/bin:/usr/sbin", "HOME": "/tmp", "LANG": "C.UTF-8",
-                 "JOBS": str(JOBS), **env}
+                 "GLIBC_TUNABLES": HUGE_HEAP, "JOBS": str(JOBS), **env}
     if network:
         variables.update((name, os.environ[name]) for name in PROXY_VARIABLES if name in os.environ)
         for file in ("/etc/resolv.conf", "/etc/hosts"):

@@ -3,35 +3,38 @@
 # One program for make accuracy. The guest gets root/, where nothing has symbols or even
 # section headers. full/ has the same files with all that the build left in them.
 
-read -ra compiler <<<"$COMPILER"
-read -ra options <<<"$OPTIONS"
-read -ra patterns <<<"$SOURCES"
-sources=()
-for pattern in "${patterns[@]}"; do
-	mapfile -t -O "${#sources[@]}" sources < <(compgen -G "/source/$pattern")
-done
-if [ -d /zlib ]; then
-	sources+=(/zlib/{adler32,crc32,deflate,infback,inffast,inflate,inftrees,trees,zutil}.c)
-	options+=(-I/zlib)
-fi
-# Debian's luaconf.h wants a header that only its own build makes.
-echo '#define DEB_HOST_MULTIARCH ""' >lua5.4-deb-multiarch.h
-
+export OUTPUT=/out/full/corpus/bin/$PROGRAM
 mkdir -p /out/full/{corpus/bin,lib}
 if [ -d /musl ]; then
-	compiler+=(-nostdinc -isystem /musl/include -isystem "$("$CC" -print-file-name=include)"
-		   -B/musl/lib -L/musl/lib "-Wl,--dynamic-linker=/lib/ld-musl.so.1,--hash-style=sysv")
+	mkdir /work/uapi
+	ln -s "/usr/$TRIPLET"/include/{linux,asm,asm-generic} /work/uapi
+	COMPILER+=" -nostdinc -isystem /musl/include -isystem $("$CC" -print-file-name=include)"
+	COMPILER+=" -isystem /work/uapi -B/musl/lib -L/musl/lib"
+	COMPILER+=" -Wl,--dynamic-linker=/lib/ld-musl.so.1,--hash-style=sysv"
 	cp /musl/lib/libc.so /out/full/lib/ld-musl.so.1
 fi
-program=/out/full/corpus/bin/$PROGRAM
-"${compiler[@]}" -g -w -I. -o "$program" "${sources[@]}" "${options[@]}"
+read -ra compiler <<<"$COMPILER"
 
-if [ ! -d /musl ]; then
-	for file in $(readelf -lW "$program" | sed -n 's/.*interpreter: \(.*\)]/\1/p') \
-		$(readelf -dW "$program" | sed -n 's|.*library: \[\(.*\)]|/lib/\1|p'); do
-		install -D "$("$TRIPLET-gcc" -print-file-name="${file##*/}")" "/out/full$file"
+# link ARGUMENT...: compile and link the program. -g1 is enough for CFI.
+link() {
+	"${compiler[@]}" -g1 -w -o "$OUTPUT" "$@"
+}
+
+copy_libraries_of() {
+	local file
+
+	for file in $(readelf -lW "$1" | sed -n 's/.*interpreter: \(.*\)]/\1/p') \
+		$(readelf -dW "$1" | sed -n 's|.*Shared library: \[\(.*\)]|/lib/\1|p'); do
+		[ -e "/out/full$file" ] && continue
+		install -D "$("${compiler[@]}" -print-file-name="${file##*/}")" "/out/full$file"
+		copy_libraries_of "/out/full$file"
 	done
-fi
+}
+
+cd /source || exit
+# shellcheck source=/dev/null
+. "/src/tools/lab/accuracy/build/$PROGRAM.sh"
+[ -d /musl ] || copy_libraries_of "$OUTPUT"
 
 cp -r /out/full /out/root
 find /out/root -type f -exec "$TRIPLET-strip" --strip-section-headers {} +

@@ -1,53 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0
 """make accuracy: user call chains beside a truth that owes nothing to the walker."""
-import tempfile
 from collections import defaultdict
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import astuple, replace
 
-from .. import LAB, LabError, cache, guest
+from .. import LabError
 from ..boards import Target
-from . import cfi, corpus, perf_data, shadow
+from . import cfi, corpus, dwarf, recording, shadow
 from .corpus import Build, Program
 from .elf import Elf
+from .shadow import Verdicts, Walk
 
-PERIOD = 30011
 LEAST_EXACT, MOST_WRONG = 0.99, 0.0005
 PATTERNS = 4
+HEADING = (f"{'samples':>9}{'depth':>7}{'exact':>9}{'short':>9}{'wrong':>9}"
+           f"{'cached':>8}{'chain':>8}{'search':>8}{'worst':>9}")
+
+Totals = dict[tuple[str, bool], Verdicts]
 
 
-def _files(program: Program, build: Build) -> dict[str, Elf]:
-    """By their names in the guest."""
-    full = corpus.make(program, build) / "full"
-    return {f"/{file.relative_to(full)}": Elf(build.board.arch, file)
-            for file in full.rglob("*") if file.is_file()}
+def _costs(walks: list[Walk]) -> str:
+    """A search costs what is left once each frame has been charged as in a chain with none."""
+    def total(some: list[Walk]) -> Walk:
+        return Walk(*(sum(values) for values in zip((0, 0, 0), *map(astuple, some))))
+
+    every, warm = total(walks), total([walk for walk in walks if not walk.searches])
+    cold = every.instructions - every.frames * warm.instructions / max(warm.frames, 1)
+    return (f"{1 - every.searches / every.frames:8.1%}{every.instructions / len(walks):8.0f}"
+            f"{cold / max(every.searches, 1):8.0f}{max(walk.instructions for walk in walks):9}")
 
 
-def sample(target: Target, programs: list[Program], build: Build) -> list[shadow.Verdicts]:
-    script = ["set -e; cd /tmp; echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent"]
-    script += [f"{program.before}; perf record -q -N -B -m 8M -e cycles -c {PERIOD} -g "
-               f"-o /out/{program.name} -- {program.run} >/dev/null" for program in programs]
-    with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as out:
-        outcome = guest.run(target, guest.Job(
-            "\n".join(script).encode(), share=LAB / "profile", out=Path(out),
-            programs=[corpus.make(program, build) / "root" for program in programs],
-            trace_options=shadow.device(target, guest.TRACE), on_console=guest.to_stderr)).check()
-        recordings = [list(perf_data.samples(Path(out) / program.name)) for program in programs]
-
-    log = outcome.trace.splitlines()
-    if len(log) != sum(map(len, recordings)):
-        raise LabError(f"QEMU has seen {len(log)} samples, and perf {sum(map(len, recordings))}")
-    lines = iter(log)
-    return [shadow.judge(samples, [next(lines) for _ in samples], _files(program, build))
-            for program, samples in zip(programs, recordings)]
+def _show_row(name: str, verdicts: Verdicts) -> None:
+    shares = "".join(f"{verdicts.share(verdict):9.2%}" for verdict in ("exact", "short", "wrong"))
+    print(f"{name:44}{verdicts.judged:9}{verdicts.frames / max(verdicts.judged, 1):7.1f}{shares}"
+          f"{_costs(verdicts.walks) if verdicts.walks else ''}", flush=True)
 
 
-def _shares(verdicts: shadow.Verdicts) -> str:
-    return "".join(f"{verdicts.counts[verdict] / max(verdicts.judged, 1):9.2%}"
-                   for verdict in ("exact", "short", "wrong"))
-
-
-def _show_patterns(verdicts: shadow.Verdicts, files: dict[str, Elf]) -> None:
+def _show_patterns(verdicts: Verdicts, files: dict[str, Elf]) -> None:
     for failure, count in verdicts.failures.most_common(PATTERNS):
         place = f"{failure.file}+{failure.offset:#x}"
         if elf := files.get(failure.file):
@@ -57,45 +45,82 @@ def _show_patterns(verdicts: shadow.Verdicts, files: dict[str, Elf]) -> None:
         print(f"{count:10} {failure.verdict} from a {failure.where} at {place}")
 
 
-def _show_rules(build: Build, programs: list[Program]) -> None:
-    for program in programs:
+def _show_rules(build: Build) -> None:
+    for program in build.programs:
         # Clang's CFI for ARM leaves out epilogues.
-        verdicts = cfi.judge(_files(program, build)[f"/corpus/bin/{program.name}"],
-                             only_calls=build.compiler == "clang")
+        verdicts = cfi.judge(corpus.files(program, build)[program.path],
+                             only_calls=build.compiler.startswith("clang"))
         print(f"    {program.name}, rules beside the CFI: " + ", ".join(
             f"{count} {' '.join(key)}" for key, count in sorted(verdicts.counts.items())))
 
 
-def run(chosen: Target, board: str, only: str) -> None:
+def _sample(target: Target, build: Build, programs: list[Program], disk: bool = False,
+            pressure: bool = False) -> dict[Program, Verdicts]:
+    results = recording.record(target, build, programs, disk=disk, pressure=pressure)
+    return {program: shadow.judge(result.samples, result.log, program.path,
+                                  corpus.files(program, build))
+            for program, result in zip(programs, results)}
+
+
+def _show_together(name: str, found: dict[Program, Verdicts]) -> None:
+    total = Verdicts()
+    for verdicts in found.values():
+        total.add(verdicts)
+    _show_row(f"  {name}", total)
+
+
+def _compare_with_dwarf(target: Target, build: Build) -> list[str]:
+    program = build.programs[0]
+    costs = dwarf.compare(target, build, program)
+    for name, cost in zip(("-g", "--call-graph dwarf"), costs):
+        _show_row(f"  {program.name}, {name}", cost.verdicts)
+        print(f"{cost.sample_bytes:10} bytes at depth {dwarf.DEPTH}; record and report add "
+              f"{cost.instructions / 1e6:.0f} million instructions")
+    return [f"{build}: {miss} beside DWARF" for miss in dwarf.misses(*costs)]
+
+
+def _judge_build(target: Target, build: Build, totals: Totals) -> list[str]:
+    """Returns the targets that it misses."""
+    print(f"\n{str(build):44}{HEADING}")
+    without_server = [program for program in build.programs if not program.is_server]
+    is_patched, also = target.kernel == "patched", build.also.split()
+    for program, verdicts in _sample(target, build,
+                                     build.programs if is_patched else without_server).items():
+        totals[build.isa, bool(program.held_out)].add(verdicts)
+        _show_row(f"    {program.name}", verdicts)
+        if not program.held_out:
+            _show_patterns(verdicts, corpus.files(program, build))
+    if not is_patched:
+        return []
+
+    if not build.shipped:
+        _show_rules(build)
+    if "stock" in also:
+        _show_together("all, on stock Linux", _sample(
+            replace(target, kernel="stock", config="default"), build, without_server))
+    if "disk" in also:
+        _show_together("all, from a disk image", _sample(target, build, build.programs, True))
+    if "pressure" in also:
+        _show_together("all, under memory pressure",
+                       _sample(target, build, build.programs, True, True))
+    return _compare_with_dwarf(target, build) if "dwarf" in also else []
+
+
+def run(target: Target, board: str, only: str) -> None:
     builds = [build for build in corpus.builds()
               if board in ("", build.board.name) and only in str(build)]
     if not builds:
         raise LabError("no build in tools/lab/accuracy/builds.ini matches BOARD and ONLY")
 
-    programs = corpus.programs()
-    totals: dict[tuple[str, bool], shadow.Verdicts] = defaultdict(shadow.Verdicts)
-    heading = f"{'samples':>9}{'depth':>7}" + f"{'exact':>9}{'short':>9}{'wrong':>9}"
-    print(f"perf record -g on QEMU, not on silicon: KERNEL={chosen.kernel} LINUX={chosen.linux}")
-    for build in builds:
-        print(f"\n{str(build):40}{heading}")
-        target = replace(chosen, board=build.board, cpus=1)
-        for program, verdicts in zip(programs, sample(target, programs, build)):
-            totals[build.isa, bool(program.held_out)].add(verdicts)
-            print(f"    {program.name:36}{verdicts.judged:9}"
-                  f"{verdicts.frames / max(verdicts.judged, 1):7.1f}{_shares(verdicts)}")
-            if not program.held_out:
-                _show_patterns(verdicts, _files(program, build))
-        if chosen.kernel == "patched":
-            _show_rules(build, programs)
+    print(f"perf record -g on QEMU, not on silicon: KERNEL={target.kernel} LINUX={target.linux}")
+    totals: Totals = defaultdict(Verdicts)
+    missed = [miss for build in builds for miss in _judge_build(target, build, totals)]
 
-    print(f"\n{'':40}{heading}")
-    missed = []
+    print(f"\n{'':44}{HEADING}")
     for (isa, held_out), verdicts in totals.items():
-        print(f"{isa + ', ' + ('held out' if held_out else 'tuned on'):40}{verdicts.judged:9}"
-              f"{verdicts.frames / max(verdicts.judged, 1):7.1f}{_shares(verdicts)}")
-        if held_out and (verdicts.counts["exact"] < LEAST_EXACT * verdicts.judged or
-                         verdicts.counts["wrong"] > MOST_WRONG * verdicts.judged):
-            missed.append(isa)
-    if missed and chosen.kernel == "patched":
-        raise LabError(f"under {LEAST_EXACT:.0%} exact or over {MOST_WRONG:.2%} wrong on the "
-                       f"programs that are held out: {', '.join(missed)}")
+        _show_row(f"{isa}, {'held out' if held_out else 'tuned on'}", verdicts)
+        if held_out and (verdicts.share("exact") < LEAST_EXACT or
+                         verdicts.share("wrong") > MOST_WRONG):
+            missed.append(f"{isa}: {LEAST_EXACT:.0%} exact and at most {MOST_WRONG:.2%} wrong")
+    if missed and target.kernel == "patched":
+        raise LabError(f"targets missed: {'; '.join(missed)}")

@@ -4,35 +4,50 @@ import configparser
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import LAB, boards, debian, recipe
+from .. import LAB, boards, debian, recipe, root
+from .elf import Elf
 
 LINKING = {"static": "-static", "pie": "-fPIE -pie", "shared": "-fPIC -no-pie"}
+SCRIPTS = LAB / "accuracy/build"
 
 
 @dataclass(frozen=True)
 class Program:
+    """See programs.ini."""
     name: str
-    package: str
-    sources: str
-    run: str
-    options: str = ""
-    before: str = "true"
+    source: str
+    binary: str = ""
+    only_upstream: str = ""
     with_zlib: str = ""
+    large: str = ""
+    is_server: str = ""
     held_out: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"/corpus/bin/{self.name}"
 
 
 @dataclass(frozen=True)
 class Build:
+    """See builds.ini."""
     isa: str
-    board: boards.Board
     name: str
-    libc: str
-    linking: str
-    compiler: str
-    options: str
+    board: boards.Board
+    compiler: str = ""
+    linking: str = ""
+    libc: str = "glibc"
+    shipped: str = ""
+    large: str = ""
+    also: str = ""
 
     def __str__(self) -> str:
-        return f"{self.isa} {self.name} {self.libc} {self.linking}"
+        return f"{self.isa} {self.name}, {self.shipped or f'{self.libc} {self.linking}'}"
+
+    @property
+    def programs(self) -> list[Program]:
+        return [program for program in programs()
+                if not program.large or program.name in self.large.split()]
 
 
 def _sections(name: str) -> dict[str, dict[str, str]]:
@@ -46,26 +61,47 @@ def programs() -> list[Program]:
 
 
 def builds() -> list[Build]:
-    return [Build(isa, boards.load(fields["board"]), *line.split(maxsplit=4))
-            for isa, fields in _sections("builds.ini").items()
-            for line in fields["builds"].strip().splitlines()]
+    return [Build(section.split()[0], section.split()[1], boards.load(fields.pop("board")),
+                  **fields) for section, fields in _sections("builds.ini").items()]
+
+
+def _shipped(name: str, program: Program, build: Build) -> Path:
+    suite, architecture = build.shipped.split()
+    packages = debian.foreign(suite, architecture,
+                              [each.binary.split()[0] for each in build.programs])
+    return recipe.build(name, "corpus-shipped", compiler="gcc", read={"/debian": packages},
+                        inputs=[packages.name],
+                        env={"PROGRAM": program.name, "FILE": program.binary.split()[1]})
 
 
 def make(program: Program, build: Build) -> Path:
     """A folder with root/ for the guest, and full/ for the judge."""
-    arch = build.board.arch
-    libraries = {}
-    if program.with_zlib:
-        libraries["/zlib"] = debian.source("zlib") / "src"
-    if build.libc == "musl":
-        libraries["/musl"] = recipe.build(f"musl-{arch.triplet}", "musl", debian.source("musl"),
-                                          compiler=arch.compiler, env=arch.environment) / "musl"
+    name, arch = f"corpus-{program.name}-{build.isa}-{build.name}", build.board.arch
+    if build.shipped:
+        return _shipped(name, program, build)
 
-    compiler = arch.compiler if build.compiler == "gcc" else f"clang --target={arch.triplet}"
+    package = (debian.upstream_source if program.only_upstream else debian.source)(program.source)
+    parts = {}
+    if program.with_zlib:
+        parts["/zlib"] = debian.source("zlib") / "src"
+    if build.libc == "musl":
+        parts["/musl"] = recipe.build(f"musl-{arch.triplet}", "musl", debian.source("musl"),
+                                      compiler=arch.compiler, env=arch.environment) / "musl"
+    for script in SCRIPTS.glob(f"{program.name}-generated.sh"):
+        parts["/generated"] = recipe.build(script.stem, "corpus-generated", package, compiler="gcc",
+                                           env={"PROGRAM": program.name}, inputs=[script])
+
+    family, _, options = build.compiler.partition(" ")
+    compiler = arch.compiler if family == "gcc" else f"clang --target={arch.triplet}"
     return recipe.build(
-        f"corpus-{program.name}-{build.isa}-{build.name}", "corpus", debian.source(program.package),
-        compiler=compiler.split()[0], read=libraries,
-        inputs=[library.parent.name for library in libraries.values()],
-        env={**arch.environment, "PROGRAM": program.name, "SOURCES": program.sources,
-             "OPTIONS": program.options,
-             "COMPILER": f"{compiler} {build.options} {LINKING[build.linking]}"})
+        name, "corpus", package, compiler=compiler.split()[0], read=parts,
+        inputs=[SCRIPTS / f"{program.name}.sh", *map(root.inside, parts.values())],
+        env={**arch.environment, "PROGRAM": program.name,
+             "COMPILER": f"{compiler} {options} {LINKING[build.linking]}"})
+
+
+def files(program: Program, build: Build) -> dict[str, Elf]:
+    """By their names in the guest."""
+    full = make(program, build) / "full"
+    return {f"/{file.relative_to(full)}": Elf(build.board.arch, file)
+            for file in full.rglob("*") if file.is_file()}

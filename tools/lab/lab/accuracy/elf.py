@@ -46,7 +46,11 @@ class Elf:
 
     @cached_property
     def header(self) -> str:
-        return self.tool("readelf", "-hlW")
+        return self.tool("readelf", "-hlSW")
+
+    @cached_property
+    def has_symbols(self) -> bool:
+        return " SYMTAB " in self.header
 
     @cached_property
     def text(self) -> Segment:

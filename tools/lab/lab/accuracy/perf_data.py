@@ -11,6 +11,7 @@ RECORD_LOST, RECORD_FORK, RECORD_SAMPLE, RECORD_MMAP2 = 2, 7, 9, 10
 SAMPLE_TID, SAMPLE_CALLCHAIN, SAMPLE_IDENTIFIER = 1 << 1, 1 << 5, 1 << 16
 # Each of the fields that can come before a call chain takes 8 bytes.
 FIELDS_BEFORE_CHAIN = 0x3cf | SAMPLE_IDENTIFIER
+MODES, MODE_KERNEL = 7, 1
 CONTEXT_USER = 2 ** 64 - 512
 
 
@@ -26,6 +27,8 @@ class Mapping:
 class Sample:
     chain: list[int]
     mappings: tuple[Mapping, ...]
+    size: int
+    in_kernel: bool
 
     def place(self, address: int) -> tuple[str, int]:
         """A file and the offset in it."""
@@ -33,6 +36,12 @@ class Sample:
             if mapping.start <= address < mapping.end:
                 return mapping.file, address - mapping.start + mapping.offset
         return "", address
+
+    def address_of(self, file: str, offset: int) -> int:
+        for mapping in reversed(self.mappings):
+            if mapping.file == file and 0 <= offset - mapping.offset < mapping.end - mapping.start:
+                return offset - mapping.offset + mapping.start
+        return offset
 
 
 def samples(file: Path) -> Iterator[Sample]:
@@ -50,7 +59,7 @@ def samples(file: Path) -> Iterator[Sample]:
     mappings: dict[int, tuple[Mapping, ...]] = {}
     end = at + size
     while at < end:
-        kind, _, length = read("IHH", at)
+        kind, mode, length = read("IHH", at)
         if kind == RECORD_LOST:
             raise LabError(f"{file.name} has lost samples")
         if kind == RECORD_FORK:
@@ -63,5 +72,6 @@ def samples(file: Path) -> Iterator[Sample]:
         elif kind == RECORD_SAMPLE:
             ips = read(f"{read('Q', at + chain_at)[0]}Q", at + chain_at + 8)
             user = ips[ips.index(CONTEXT_USER) + 1:] if CONTEXT_USER in ips else ()
-            yield Sample([ip & ~1 for ip in user], mappings.get(read("I", at + tid_at)[0], ()))
+            yield Sample([ip & ~1 for ip in user], mappings.get(read("I", at + tid_at)[0], ()),
+                         length, mode & MODES == MODE_KERNEL)
         at += length

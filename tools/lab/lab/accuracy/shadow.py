@@ -11,6 +11,9 @@ from .perf_data import Sample
 HOOKS = {"switch": "__perf_event_task_sched_in", "fork": "wake_up_new_task",
          "exec": "begin_new_exec", "exit": "exit_mm_release",
          "signal": "signal_setup_done", "sample": "perf_output_sample"}
+# For the cost of a user chain. A stock kernel has none of these.
+WALK_HOOKS = {"walk-begin": "stack_walk_begin_user", "walk-end": "stack_walk_end_user",
+              "search": "code_walk_confine_to_text"}
 MAX_STACK = 127
 # The kernel moves the PC past a system call, or back to restart it.
 SYSCALL_BYTES = 4
@@ -25,19 +28,32 @@ class Failure:
     offset: int
 
 
+@dataclass(frozen=True)
+class Walk:
+    """What the kernel has done for one chain. A search is for a rule that is not in the cache."""
+    instructions: int
+    searches: int
+    frames: int
+
+
 @dataclass
 class Verdicts:
     counts: Counter[str] = field(default_factory=Counter)
     failures: Counter[Failure] = field(default_factory=Counter)
     frames: int = 0
+    walks: list[Walk] = field(default_factory=list)
 
     @property
     def judged(self) -> int:
         return self.counts.total() - self.counts["no user state"]
 
+    def share(self, verdict: str) -> float:
+        return self.counts[verdict] / max(self.judged, 1)
+
     def add(self, other: "Verdicts") -> None:
         self.counts += other.counts
         self.frames += other.frames
+        self.walks += other.walks
 
 
 def device(target: Target, log: str) -> list[str]:
@@ -46,15 +62,16 @@ def device(target: Target, log: str) -> list[str]:
     symbols = {name: address for address, _, name in map(str.split, root.output(root.command(
         [f"{target.board.arch.triplet}-nm", "--defined-only", root.inside(linux / "vmlinux")]
     )).splitlines())}
+    hooks = HOOKS | WALK_HOOKS if target.kernel == "patched" else HOOKS
     return ["-device", f"shadow-stacks,log={log}," + ",".join(
-        f"{hook}={int(symbols[name], 16) & ~1:#x}" for hook, name in HOOKS.items())]
+        f"{hook}={int(symbols[name], 16) & ~1:#x}" for hook, name in hooks.items())]
 
 
 def _function(sample: Sample, address: int, files: dict[str, Elf]) -> tuple[int, str, int]:
     """Its start in its file, its name, and how far into it the address is."""
     name, offset = sample.place(address)
     # Debian's libraries have symbols only for what they export.
-    if not name.startswith("/corpus/"):
+    if not name.startswith("/corpus/") or not files[name].has_symbols:
         return 0, "", 0
     inside = offset - files[name].text.offset + files[name].text.address
     start, function, _ = files[name].function_at(inside)
@@ -63,7 +80,7 @@ def _function(sample: Sample, address: int, files: dict[str, Elf]) -> tuple[int,
 
 def _truth(line: str, sample: Sample, files: dict[str, Elf]) -> tuple[list[tuple[int, int]], int]:
     """Each frame with the slack that its address has, and how many reach down to main."""
-    pc, *words = line.split()
+    _, pc, *words = line.split()
     frames, needed = [(int(pc, 16), SYSCALL_BYTES)], len(words) + 1
     for word in words:
         back, callee = (int(number, 16) for number in word.split(":"))
@@ -76,10 +93,12 @@ def _truth(line: str, sample: Sample, files: dict[str, Elf]) -> tuple[list[tuple
     return frames, min(needed, len(frames), MAX_STACK)
 
 
-def judge(samples: list[Sample], log: list[str], files: dict[str, Elf]) -> Verdicts:
+def judge(samples: list[Sample], log: list[str], program: str, files: dict[str, Elf]) -> Verdicts:
     """A task has no user state in exec or exit, and while it is being given a new one."""
     verdicts = Verdicts()
     for sample, line in zip(samples, log, strict=True):
+        if not any(mapping.file == program for mapping in sample.mappings):
+            continue
         if not line:
             verdicts.counts["no user state"] += 1
             continue
@@ -90,6 +109,9 @@ def judge(samples: list[Sample], log: list[str], files: dict[str, Elf]) -> Verdi
         verdict = "wrong" if right < len(sample.chain) else "short" if right < needed else "exact"
         verdicts.counts[verdict] += 1
         verdicts.frames += len(truth)
+        instructions, searches = map(int, line.partition(" ")[0].split(":"))
+        if instructions and sample.chain:
+            verdicts.walks.append(Walk(instructions, searches, len(sample.chain)))
         if verdict != "exact" and sample.chain:
             verdicts.failures[Failure(verdict, "call" if right > 1 else "sample",
                                       *sample.place(sample.chain[max(right - 1, 0)]))] += 1

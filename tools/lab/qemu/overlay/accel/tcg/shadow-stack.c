@@ -7,8 +7,9 @@
  * it is returned to, or when the stack pointer rises past it. The guest is unchanged: the
  * device's properties are the addresses of the kernel functions that tell tasks apart.
  *
- * A line of the log has the user PC, then RETURN:CALLEE for each frame from the innermost.
- * Where a signal has interrupted, CALLEE is zero. A task with no user state has no words.
+ * A line of the log has INSTRUCTIONS:SEARCHES for the kernel's last walk, the user PC, and
+ * then RETURN:CALLEE for each frame from the innermost. Where a signal has interrupted,
+ * CALLEE is zero. A task with no user state has no words.
  */
 #include "qemu/osdep.h"
 #include "cpu.h"
@@ -25,7 +26,18 @@ OBJECT_DECLARE_SIMPLE_TYPE(ShadowStacks, SHADOW_STACKS)
 
 #define MOST_CPUS 8
 
-enum hook { HOOK_SWITCH, HOOK_FORK, HOOK_EXEC, HOOK_EXIT, HOOK_SIGNAL, HOOK_SAMPLE, HOOKS };
+enum hook {
+	HOOK_SWITCH,
+	HOOK_FORK,
+	HOOK_EXEC,
+	HOOK_EXIT,
+	HOOK_SIGNAL,
+	HOOK_WALK_BEGIN,
+	HOOK_SEARCH,
+	HOOK_WALK_END,
+	HOOK_SAMPLE,
+	HOOKS,
+};
 
 struct frame {
 	vaddr returns_to;
@@ -40,6 +52,9 @@ struct task {
 	vaddr sp;
 	vaddr block_start;
 	vaddr block_end;
+	uint64_t walk_start;
+	uint64_t walk_length;
+	unsigned int searches;
 	bool was_interrupted;
 	bool is_new;
 	bool has_signal;
@@ -188,7 +203,8 @@ static void fork_task(const struct task *parent, struct task *child)
 static void log_sample(const struct task *task)
 {
 	if (task->pc && !task->is_new && !task->has_signal) {
-		fprintf(shadow->log, "%" VADDR_PRIx, task->pc);
+		fprintf(shadow->log, "%" PRIu64 ":%u %" VADDR_PRIx, task->walk_length,
+			task->searches, task->pc);
 		for (guint i = task->frames->len; i--;) {
 			const struct frame frame = g_array_index(task->frames, struct frame, i);
 
@@ -198,6 +214,13 @@ static void log_sample(const struct task *task)
 	}
 	fputc('\n', shadow->log);
 	fflush(shadow->log);
+}
+
+/* To the end of the running block. The exact count can be read only where a block ends. */
+static uint64_t instructions_run(const CPUState *cpu)
+{
+	return cpu->icount_retired + cpu->icount_budget - cpu->neg.icount_decr.u16.low -
+	       cpu->icount_extra;
 }
 
 static void enter_hook(CPUArchState *env, const uint64_t *hook)
@@ -221,6 +244,16 @@ static void enter_hook(CPUArchState *env, const uint64_t *hook)
 		break;
 	case HOOK_SIGNAL:
 		(*current)->has_signal = true;
+		break;
+	case HOOK_WALK_BEGIN:
+		(*current)->walk_start = instructions_run(env_cpu(env));
+		(*current)->searches = 0;
+		break;
+	case HOOK_SEARCH:
+		(*current)->searches++;
+		break;
+	case HOOK_WALK_END:
+		(*current)->walk_length = instructions_run(env_cpu(env)) - (*current)->walk_start;
 		break;
 	case HOOK_SAMPLE:
 		log_sample(*current);
@@ -274,6 +307,9 @@ static const Property shadow_stacks_properties[] = {
 	DEFINE_PROP_UINT64("exec", ShadowStacks, hooks[HOOK_EXEC], 0),
 	DEFINE_PROP_UINT64("exit", ShadowStacks, hooks[HOOK_EXIT], 0),
 	DEFINE_PROP_UINT64("signal", ShadowStacks, hooks[HOOK_SIGNAL], 0),
+	DEFINE_PROP_UINT64("walk-begin", ShadowStacks, hooks[HOOK_WALK_BEGIN], 0),
+	DEFINE_PROP_UINT64("search", ShadowStacks, hooks[HOOK_SEARCH], 0),
+	DEFINE_PROP_UINT64("walk-end", ShadowStacks, hooks[HOOK_WALK_END], 0),
 	DEFINE_PROP_UINT64("sample", ShadowStacks, hooks[HOOK_SAMPLE], 0),
 };
 
