@@ -290,13 +290,13 @@ static void decode_branch(u32 word, unsigned long pc, struct frame_insn *insn)
 	const u32 sign = word >> 26 & 1, j1 = word >> 13 & 1, j2 = word >> 11 & 1;
 	const u32 low = (word >> 5 & 0x1ff800) | (word & 0x7ff);
 
-	if (word & BIT(14)) {
-		insn->flow = FRAME_FLOW_CALL;
-	} else if (word & BIT(12)) {
+	if (word & BIT(12)) {
 		const u32 top = sign << 2 | (j1 == sign) << 1 | (j2 == sign);
 
-		frame_insn_goes(insn, FRAME_FLOW_JUMP,
+		frame_insn_goes(insn, word & BIT(14) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
 				pc + sign_extend32(top << 21 | low, 23) * 2L);
+	} else if (word & BIT(14)) {
+		insn->flow = FRAME_FLOW_CALL;
 	} else if (FIELD(word, 22) < COND_ALWAYS) {
 		const u32 top = sign << 2 | j2 << 1 | j1;
 

@@ -22,7 +22,7 @@ enum frame_op {
 enum frame_flow {
 	FRAME_FLOW_NEXT,
 	FRAME_FLOW_BRANCH,	/* perhaps to @target */
-	FRAME_FLOW_CALL,
+	FRAME_FLOW_CALL,	/* with an odd @target if it could be a long jump */
 	FRAME_FLOW_TRACER,	/* a call that leaves the registers as they were */
 	FRAME_FLOW_SYSCALL,	/* whose number is in @index */
 	FRAME_FLOW_JUMP,	/* to @target, perhaps in another function */
@@ -78,21 +78,8 @@ struct frame_place {
 bool frame_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn);
 
 /* The rest is for decoders. */
-static __always_inline bool frame_read_word(struct stack_walk *walk, unsigned long addr, u32 *word)
-{
-	if (likely((addr & PAGE_MASK) != walk->hidden_page) && stack_walk_read(walk, addr, word))
-		return true;
-	return walk->read_hidden && walk->read_hidden(walk, addr, word);
-}
-
-static __always_inline bool frame_read_half(struct stack_walk *walk, unsigned long addr, u32 *half)
-{
-	if (!frame_read_word(walk, addr & ~3UL, half))
-		return false;
-
-	*half = (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? ~addr : addr) & 2 ? *half >> 16 : (u16)*half;
-	return true;
-}
+bool frame_read_word(struct stack_walk *walk, unsigned long addr, u32 *word);
+bool frame_read_half(struct stack_walk *walk, unsigned long addr, u32 *half);
 
 static __always_inline void frame_insn_writes(struct frame_insn *insn, unsigned int reg)
 {

@@ -55,7 +55,7 @@ struct stack_hint {
  * @rule: the stepper's note of how to leave the frame
  * @lr: the link register, if @interrupted
  * @interrupted: @pc can be any instruction, instead of a return address
- * @changed_stack: the last step moved to another stack
+ * @changed_stack: the last step moved to another stack, or for another reason need not raise sp
  * @has_landing_pads: the code can have parts that only an exception leads to
  * @budget: what is left of %STACK_WALK_BUDGET
  * @low: the first address that may be read

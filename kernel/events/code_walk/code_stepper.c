@@ -246,11 +246,17 @@ static unsigned long resolve(const struct code_walk *walk, struct frame_value va
 
 static bool step_by_any_rule(struct code_walk *walk, const struct code_rule *rule)
 {
-	unsigned long kept[FRAME_KEPT], pc;
+	const bool has_no_stack = frame_same_value(rule->sp, frame_register(FRAME_SP));
+	unsigned long kept[FRAME_KEPT] = {}, pc;
 	int err = 0;
 
-	for (unsigned int index = 0; index < FRAME_KEPT; index++)
-		kept[index] = resolve(walk, rule->kept[index], &err);
+	/* A stub needs no stack if it returns through a kept register, which serves only once. */
+	for (unsigned int index = 0; index < FRAME_KEPT; index++) {
+		if (frame_same_value(rule->kept[index], rule->pc) && has_no_stack)
+			walk->walk.changed_stack = true;
+		else
+			kept[index] = resolve(walk, rule->kept[index], &err);
+	}
 	pc = resolve(walk, rule->pc, &err);
 	walk->walk.sp = resolve(walk, rule->sp, &err);
 	walk->walk.pc = pc;

@@ -17,6 +17,7 @@
 #define LONGEST_SURVEY		6000
 #define CANDIDATES		16
 #define LONGEST_GAP_BYTES	1024
+#define SHORT_JUMP_BYTES	2048
 
 /**
  * struct survey - what can be reached from a prologue
@@ -65,7 +66,7 @@ static unsigned long find_claim(struct stack_walk *walk, struct frame_place from
 
 	for (long words = reach / direction; words > 0; words--, addr += direction) {
 		walk->budget -= !(addr % BYTES_PER_BUDGET);
-		if (walk->budget < 0 || !frame_read_word(walk, addr, &word))
+		if (walk->budget < 0 || !read_text(walk, addr, &word))
 			break;
 		if (likely(!frame_may_claim_stack(word, from.pc)))
 			continue;
@@ -320,6 +321,24 @@ static bool has_other_claim(struct stack_walk *walk, unsigned long prologue,
 	return claim > prologue + INSIDE_BYTES && !literal_is_at(walk, claim);
 }
 
+/* Thumb-1 jumps far by a call, which unlike a real one stays under the same prologue. */
+static bool is_long_jump(struct stack_walk *walk, unsigned long prologue, struct frame_place call)
+{
+	struct frame_place place = { call.pc - 4, call.code };
+	struct frame_insn insn;
+
+	if (!frame_has_inline_data(call.pc) || !search_fetch(walk, &place, &insn) ||
+	    insn.flow != FRAME_FLOW_CALL || !(insn.target & 1) ||
+	    insn.target - call.pc + SHORT_JUMP_BYTES < 2 * SHORT_JUMP_BYTES)
+		return false;
+
+	place.pc = insn.target;
+	if (place.pc < call.pc)
+		return place.pc > prologue;
+	return place.pc - prologue < FAR_BYTES &&
+	       find_prologue(walk, place, -FAR_BYTES) == prologue;
+}
+
 /* Supply the rule that the search for a return has not, or replace one that is disputed. */
 void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call,
 				struct clues clues, struct frame_rule *rule)
@@ -347,6 +366,8 @@ void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call
 	 * in a function of its own that never returns, and so has no use for a prologue.
 	 */
 	if (survey.passes || (survey.jumps && clues.jumps) ||
-	    (walk->has_landing_pads && clues.uses_stack && !has_other_claim(walk, prologue, call)))
+	    (walk->has_landing_pads && clues.uses_stack &&
+	     !has_other_claim(walk, prologue, call)) ||
+	    (prologue && is_long_jump(walk, prologue, call)))
 		*rule = found;
 }

@@ -9,6 +9,20 @@
 #define GO_ON		(-1)
 #define DEAD_END	SEARCH_OVER
 
+bool frame_read_word(struct stack_walk *walk, unsigned long addr, u32 *word)
+{
+	return read_text(walk, addr, word);
+}
+
+bool frame_read_half(struct stack_walk *walk, unsigned long addr, u32 *half)
+{
+	if (!read_text(walk, addr & ~3UL, half))
+		return false;
+
+	*half = (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? ~addr : addr) & 2 ? *half >> 16 : (u16)*half;
+	return true;
+}
+
 static bool fetch_under_break(struct stack_walk *walk, struct frame_place *place,
 			      struct frame_insn *insn)
 {

@@ -128,6 +128,14 @@ void prologue_find_rule_inside(struct stack_walk *walk, struct frame_place place
 void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call,
 				struct clues clues, struct frame_rule *rule);
 
+/* frame_read_word(), for a loop that does little else */
+static __always_inline bool read_text(struct stack_walk *walk, unsigned long addr, u32 *word)
+{
+	if (likely((addr & PAGE_MASK) != walk->hidden_page) && stack_walk_read(walk, addr, word))
+		return true;
+	return walk->read_hidden && walk->read_hidden(walk, addr, word);
+}
+
 static __always_inline unsigned int saved_reg(unsigned int index)
 {
 	if (index > SAVED_RA)

@@ -11,4 +11,4 @@ link -std=gnu11 -DREDIS_STATIC= -Dfast_float_strtod=strtod -DLUA_ANSI -DENABLE_C
 	'-DHDR_MALLOC_INCLUDE="hdr_redis_malloc.h"' -I/work \
 	-Ideps/{hiredis,lua/src,hdr_histogram,fpconv,fast_float} "${server[@]}" "${lua[@]}" \
 	deps/hiredis/{alloc,async,hiredis,net,read,sds}.c deps/hdr_histogram/hdr_histogram.c \
-	deps/fpconv/fpconv_dtoa.c -pthread -lm -Wl,--as-needed -latomic
+	deps/fpconv/fpconv_dtoa.c -pthread -lm -l:libatomic.a

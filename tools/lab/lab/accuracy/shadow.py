@@ -9,7 +9,7 @@ from .elf import Elf
 from .perf_data import Sample
 
 HOOKS = {"switch": "__perf_event_task_sched_in", "fork": "wake_up_new_task",
-         "exec": "begin_new_exec", "exit": "exit_mm_release",
+         "exec": "begin_new_exec", "exit": "perf_event_exit_task",
          "signal": "signal_setup_done", "sample": "perf_output_sample"}
 # For the cost of a user chain. A stock kernel has none of these.
 WALK_HOOKS = {"walk-begin": "stack_walk_begin_user", "walk-end": "stack_walk_end_user",

@@ -188,6 +188,16 @@ TEST(helper_for_a_thumb1_switch)
 	EXPECT_STREQ(SAMPLE(1), "sp+4 ra+0");
 }
 
+TEST(thumb1_jumps_far_by_a_call)
+{
+	/* mov pc, r3; and in a case 3000 bytes on, bl to that and then a literal */
+	THUMB(PUSH_R4_LR, SUB_SP(16), 0x469f);
+	memcpy(&text[1500], (u16[]){ 0xf7ff, 0xfa24 }, 4);
+	EXPECT_STREQ(SAMPLE(1500), "sp+24 *sp+20");
+	text[1501] = 0xfa00;
+	EXPECT_STREQ(SAMPLE(1500), "none");
+}
+
 TEST(computed_jump_through_ip_is_a_veneer_only_after_a_literal)
 {
 	const struct stack_walk at_jump = walk_at(TEXT + 4, true, TEXT, sizeof(text));

@@ -76,6 +76,26 @@ TEST(chain_goes_through_a_function_that_never_returns)
 	EXPECT_WHOLE(count_chains(true, 4), 0);
 }
 
+#if defined(__mips__) && _MIPS_SIM == _ABIO32
+/* As libgcc has them, for MIPS16e code to call a function that returns a float. */
+void stub_with_no_stack(work_t *work);
+asm(".pushsection .text; .globl stub_with_no_stack; .ent stub_with_no_stack;"
+    "stub_with_no_stack: move $18, $31; move $25, $4; jalr $25; jr $18;"
+    ".end stub_with_no_stack; .popsection");
+
+static void call_through_stub(void)
+{
+	stub_with_no_stack(spin);
+	asm volatile("" : : : "$18");
+}
+
+TEST(chain_goes_through_a_stub_with_no_stack)
+{
+	ASSERT_EQ(sample(call_through_stub), 0);
+	EXPECT_WHOLE(count_chains(true, 4), 0);
+}
+#endif
+
 static void *in_thread(void *unused)
 {
 	return (void *)(long)sample(spin);

@@ -17,6 +17,8 @@
 #define LAZY_RETURN(env)	((env)->active_tc.gpr[15])
 /* This tells a call to the very next function from a branch that only reads the PC. */
 #define CALLEE(env)		((env)->active_tc.gpr[25])
+#define BAL			0x0411
+#define MOST_SKIPPED_BYTES	12
 #elif defined(TARGET_LOONGARCH)
 #include "cpu-csr.h"
 #define IN_USER_MODE(env)	(FIELD_EX64((env)->CSR_CRMD, CSR_CRMD, PLV) == 3)

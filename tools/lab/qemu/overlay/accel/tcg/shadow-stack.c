@@ -2,7 +2,7 @@
 /*
  * The true call chain of each task in a Linux guest, logged whenever perf writes a sample.
  *
- * No instruction is decoded. A block has made a call if it is left for some other place
+ * Calls are not found by decoding. A block has made one if it is left for some other place
  * than its end, with the address of that end in the link register. A frame is gone when
  * it is returned to, or when the stack pointer rises past it. The guest is unchanged: the
  * device's properties are the addresses of the kernel functions that tell tasks apart.
@@ -95,6 +95,20 @@ static void push(struct task *task, struct frame frame)
 	g_array_append_val(task->frames, frame);
 }
 
+/* Position-independent MIPS code finds itself by a bal over a few words of data. */
+static bool only_reads_pc(CPUArchState *env, vaddr pc, vaddr lr)
+{
+#ifdef TARGET_MIPS
+	uint8_t word[4];
+
+	return pc - lr <= MOST_SKIPPED_BYTES && pc != CALLEE(env) &&
+	       !cpu_memory_rw_debug(env_cpu(env), lr - 8, word, sizeof(word), false) &&
+	       ldl_p(word) >> 16 == BAL;
+#else
+	return false;
+#endif
+}
+
 static void leave_block(struct task *task, CPUArchState *env, vaddr pc)
 {
 	const vaddr sp = STACK_POINTER(env), lr = LINK_REGISTER(env) & ~1ULL;
@@ -102,7 +116,8 @@ static void leave_block(struct task *task, CPUArchState *env, vaddr pc)
 	struct frame *last = top(task);
 
 	if ((has_jumped || pc == CALLEE(env)) && lr == task->block_end) {
-		if (!last || last->sp != sp || last->returns_to != (LAZY_RETURN(env) & ~1ULL))
+		if (!only_reads_pc(env, pc, lr) &&
+		    (!last || last->sp != sp || last->returns_to != (LAZY_RETURN(env) & ~1ULL)))
 			push(task, (struct frame){ lr, sp, pc });
 	} else if (!last || !last->callee) {
 		/* Only the kernel ends a signal's frame. */
