@@ -5,6 +5,7 @@
 #define LOW(half, shift)	((half) >> (shift) & 7)
 #define FIRST_WIDE		0xe800
 #define BX_LR			0x4770
+#define MOV_PC_LR		0x46f7
 #define LONGEST_WIDE_RUN	16
 
 static bool read_half(struct stack_walk *walk, unsigned long pc, u32 *half)
@@ -67,15 +68,15 @@ static void decode_exchange(struct stack_walk *walk, unsigned int reg, unsigned 
 }
 
 /*
- * For a switch, GCC's Thumb-1 code calls a helper that adds the case's offset to lr, pops and
+ * For a switch, GCC's Thumb-1 code calls a helper that puts the case's address in lr, pops and
  * returns. Until then lr is as good a return address as any.
  */
 static bool ends_switch_helper(struct stack_walk *walk, unsigned long pc)
 {
-	u32 pop, bx;
+	u32 pop, leave;
 
 	return read_half(walk, pc, &pop) && pop >> 8 == 0xbc &&
-	       read_half(walk, pc + 2, &bx) && bx == BX_LR;
+	       read_half(walk, pc + 2, &leave) && (leave == BX_LR || leave == MOV_PC_LR);
 }
 
 static void decode_registers(struct stack_walk *walk, u32 half, unsigned long pc,
@@ -93,7 +94,8 @@ static void decode_registers(struct stack_walk *walk, u32 half, unsigned long pc
 			frame_insn_computes(insn, FRAME_OP_SUM, rd, rd, rm);
 		break;
 	case 6:
-		frame_insn_computes(insn, FRAME_OP_ADD, rd, rm, 0);
+		if (rd != REG_LR || rm || !ends_switch_helper(walk, pc - 2))
+			frame_insn_computes(insn, FRAME_OP_ADD, rd, rm, 0);
 		break;
 	case 7:
 		if (half & BIT(7))

@@ -68,7 +68,7 @@ struct code_cache {
  * @end: why the chain ends. It starts as %CODE_WALK_BAD_FRAME
  * @searches: the number of rules that the cache did not have
  * @spare: a rule that is not in the cache
- * @signal_regs: those that a signal has interrupted
+ * @signal_regs: room for those that a signal has interrupted, which @regs can use too
  */
 struct code_walk {
 	struct stack_walk walk;

@@ -67,7 +67,6 @@ extern const struct frame_cache frame_no_cache;
 /* rule.c */
 void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
 			     struct frame_rule *rule);
-void frame_find_return(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule);
 void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
 			      const struct frame_cache *cache, struct frame_rule *rule);
 void frame_find_rule_at_handler_return(struct stack_walk *walk, struct frame_place place,

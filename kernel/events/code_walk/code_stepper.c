@@ -124,17 +124,17 @@ static bool recall_interrupted(struct stack_walk *frame, unsigned long pc, struc
 
 static const struct frame_cache fixed_text_cache = { find_at_call, recall_interrupted };
 
-/* The entry code has no prologue to go by. A function that it calls can be as near the top. */
-static bool is_entry_frame(struct code_walk *walk, struct frame_place place)
+/*
+ * The entry code has no prologue to go by, and would be given that of a neighbour. A function
+ * that it calls can be as near the top, but has a frame that ends below the program's first sp.
+ */
+static void find_rule_near_top(struct code_walk *walk, struct frame_place place,
+			       struct frame_rule *rule)
 {
-	struct frame_rule rule;
-
-	if (walk->walk.sp + ENTRY_FRAME_BYTES - walk->first_sp > 2 * ENTRY_FRAME_BYTES)
-		return false;
-
-	frame_find_return(&walk->walk, place, &rule);
-	return rule.exit != FRAME_EXIT_RETURN ||
-	       (rule.sp.reg == FRAME_SP && walk->walk.sp + rule.sp.offset > walk->first_sp);
+	frame_find_rule_at_call(&walk->walk, place, rule);
+	if (rule->exit != FRAME_EXIT_RETURN ||
+	    (rule->sp.reg == FRAME_SP && walk->walk.sp + rule->sp.offset > walk->first_sp))
+		*rule = (struct frame_rule){ .exit = FRAME_EXIT_ROOT };
 }
 
 /* False if nothing can return to the frame's pc. */
@@ -151,8 +151,8 @@ static bool find_rule(struct code_walk *walk, enum code_text text, struct frame_
 	} else if (!frame_follows_call(frame, place)) {
 		frame_find_rule_at_handler_return(frame, place, rule);
 		return rule->exit;
-	} else if (is_entry_frame(walk, place)) {
-		*rule = (struct frame_rule){ .exit = FRAME_EXIT_ROOT };
+	} else if (frame->sp + ENTRY_FRAME_BYTES - walk->first_sp <= 2 * ENTRY_FRAME_BYTES) {
+		find_rule_near_top(walk, place, rule);
 	} else {
 		frame_find_rule_at_call(frame, place, rule);
 	}
@@ -335,9 +335,6 @@ static const struct stack_stepper code_stepper = {
 
 void code_walk_callers(struct code_walk *walk, struct perf_callchain_entry_ctx *entry)
 {
-	unsigned long signal_regs[FRAME_REGS];
-
-	walk->signal_regs = signal_regs;
 	walk->walk.has_landing_pads = true;
 	enter(walk, walk->regs);
 	if (accept(&walk->walk))
@@ -345,5 +342,4 @@ void code_walk_callers(struct code_walk *walk, struct perf_callchain_entry_ctx *
 
 	if (entry->nr >= entry->max_stack)
 		walk->end = CODE_WALK_DEPTH;
-	walk->signal_regs = NULL;
 }

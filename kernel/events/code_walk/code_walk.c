@@ -32,6 +32,7 @@ bool code_walk_user(struct perf_callchain_entry_ctx *entry, const struct pt_regs
 {
 	struct user_walk user = { .code.walk.read_hidden = user_text_read_hidden };
 	struct stack_walk *walk = &user.code.walk;
+	unsigned long signal_regs[FRAME_REGS];
 	const u32 before = entry->nr;
 
 	if (!READ_ONCE(code_walk_is_on))
@@ -45,6 +46,7 @@ bool code_walk_user(struct perf_callchain_entry_ctx *entry, const struct pt_regs
 	user.code.text_id = atomic64_read(&current->mm->perf_text_id);
 	user.code.first_sp = current->mm->start_stack;
 	user.code.stack_limit = walk->limit;
+	user.code.signal_regs = signal_regs;
 	user.code.end = CODE_WALK_BAD_FRAME;
 
 	if (code_walk_start(&user.code, regs))

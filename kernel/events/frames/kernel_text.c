@@ -6,11 +6,18 @@
 
 static bool read_under_probe(struct stack_walk *walk, unsigned long addr, u32 *word)
 {
-	const struct kprobe *probe = get_kprobe((void *)addr);
+	const unsigned int step = frame_insn_step(addr);
 
-	if (probe)
-		*word = *(u32 *)&probe->opcode;
-	return probe || stack_walk_read(walk, addr, word);
+	if (!stack_walk_read(walk, addr, word))
+		return false;
+
+	for (unsigned int offset = 0; offset < sizeof(*word); offset += step) {
+		const struct kprobe *probe = get_kprobe((void *)addr + offset);
+
+		if (probe)
+			memcpy((void *)word + offset, &probe->opcode, step);
+	}
+	return true;
 }
 
 /* In place of stack_walk_begin_kernel(). */
@@ -36,7 +43,7 @@ static unsigned long hint_key(const struct stack_walk *walk)
 
 static const struct stack_hint *find_hint(const struct stack_walk *walk)
 {
-	if (!walk->hints || !walk->pc || (walk->pc & 3))
+	if (!walk->hints || !walk->pc || (walk->pc & (frame_insn_step(0) - 1)))
 		return NULL;
 	return stack_hint_find(walk->hints, hint_key(walk));
 }

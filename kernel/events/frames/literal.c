@@ -18,7 +18,8 @@ static __always_inline u16 half_of(u32 word, bool second)
 
 /*
  * Does an instruction of the function ahead of it load the word that @pc is in? Only likely
- * words are looked into: small ones, and round ones such as many floating-point numbers.
+ * words are looked into: small ones, addresses in a kernel that starts at 2 GB, and round
+ * ones such as many floating-point numbers.
  */
 bool literal_is_at(struct stack_walk *walk, unsigned long pc)
 {
@@ -27,10 +28,10 @@ bool literal_is_at(struct stack_walk *walk, unsigned long pc)
 	u32 word, next;
 
 	if (!frame_has_inline_data(pc) || !frame_read_word(walk, addr, &next) ||
-	    (!is_small(next) && (u16)next))
+	    (!is_small(next) && !is_small(next ^ (pc & BIT(31))) && (u16)next))
 		return false;
 	/* As a word of ARM code, it would test flags that a call or a caller has left. */
-	if (!(pc & 1))
+	if (frame_insn_step(pc) == 4)
 		return is_small(next);
 
 	for (unsigned int back = 4; back <= reach; back += 4, next = word) {

@@ -16,23 +16,30 @@
 #define LONGEST_PROLOGUE	128
 #define LONGEST_SURVEY		6000
 #define CANDIDATES		16
+#define FALSE_PROLOGUES		4
 #define LONGEST_GAP_BYTES	1024
 #define SHORT_JUMP_BYTES	2048
 
 /**
  * struct survey - what can be reached from a prologue
  * @reached: the call, and the workspace has the trail to it
- * @passes: code or a literal beyond the call
+ * @passes: code beyond the call
+ * @loads_beyond: a literal beyond the call
  * @jumps: a jump to a place that is not known
  * @balanced: a return that undoes the prologue, which is therefore real
+ * @returns: any return
+ * @goes_back: a call or a jump that lies before the prologue
  * @continues: the code that leads up to the call uses the frame, as a landing pad does
  * @moves_sp: an alloca, or an epilogue that allows for one
  */
 struct survey {
 	bool reached;
 	bool passes;
+	bool loads_beyond;
 	bool jumps;
 	bool balanced;
+	bool returns;
+	bool goes_back;
 	bool continues;
 	bool moves_sp;
 };
@@ -207,6 +214,8 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 	for (event = search_follow(search); event;) {
 		if (event == SEARCH_EXIT)
 			survey.balanced |= undoes_prologue(&search->rule);
+		survey.returns |= event == SEARCH_EXIT && search->rule.exit == FRAME_EXIT_RETURN;
+		survey.goes_back |= search->at < prologue;
 		survey.jumps |= event == SEARCH_JUMP;
 		survey.passes |= search->at - call.pc < FAR_BYTES &&
 				 (event != SEARCH_EXIT || undoes_prologue(&search->rule));
@@ -220,7 +229,7 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 		}
 		event = search_other_trail(search);
 	}
-	survey.passes |= search->last_literal - (call.pc & ~1UL) < FAR_BYTES;
+	survey.loads_beyond = search->last_literal - (call.pc & ~1UL) < FAR_BYTES;
 	survey.moves_sp = search->moves_sp;
 	survey.continues = walk->has_landing_pads && !survey.reached && prologue < call.pc &&
 			   continues_function(search, call);
@@ -339,21 +348,63 @@ static bool is_long_jump(struct stack_walk *walk, unsigned long prologue, struct
 	       find_prologue(walk, place, -FAR_BYTES) == prologue;
 }
 
+static struct survey reverse_prologue(struct stack_walk *walk, unsigned long prologue,
+				      struct frame_place call, struct frame_rule *rule)
+{
+	const struct survey survey = survey_function(walk, prologue, call, LONGEST_SURVEY);
+	const struct frame_workspace *space = walk->workspace;
+
+	reverse(survey.reached ? &space->reached : &space->body, survey.moves_sp, rule);
+	return survey;
+}
+
+/* An entry of a jump table can pass for a prologue. */
+static bool is_doubtful(struct survey survey)
+{
+	return (survey.returns || survey.goes_back) && !survey.balanced;
+}
+
+/* The real one is then further back, and its function goes on past the call. */
+static bool reverse_earlier_prologue(struct stack_walk *walk, unsigned long prologue,
+				     struct frame_place call, struct frame_rule *rule)
+{
+	struct frame_place from = { prologue, call.code };
+
+	for (unsigned int tries = 0; tries < FALSE_PROLOGUES; tries++) {
+		struct frame_rule found;
+		struct survey survey;
+
+		from.pc = find_prologue(walk, from, -FAR_BYTES);
+		if (!from.pc)
+			break;
+
+		survey = reverse_prologue(walk, from.pc, call, &found);
+		if (!is_doubtful(survey)) {
+			if (survey.passes)
+				*rule = found;
+			return survey.passes;
+		}
+	}
+	return false;
+}
+
 /* Supply the rule that the search for a return has not, or replace one that is disputed. */
 void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call,
 				struct clues clues, struct frame_rule *rule)
 {
 	const unsigned long prologue = find_prologue(walk, call, -FAR_BYTES);
-	struct frame_workspace *space = walk->workspace;
 	struct frame_rule found = {};
 	struct survey survey = {};
 
-	if (prologue) {
-		survey = survey_function(walk, prologue, call, LONGEST_SURVEY);
-		reverse(survey.reached ? &space->reached : &space->body, survey.moves_sp, &found);
-	}
+	if (prologue)
+		survey = reverse_prologue(walk, prologue, call, &found);
 	if (rule->exit && !survey.balanced)
 		return;
+	if (frame_has_inline_data(call.pc) && is_doubtful(survey) &&
+	    (reverse_earlier_prologue(walk, prologue, call, rule) || survey.goes_back))
+		return;
+
+	survey.passes |= survey.loads_beyond;
 	if (survey.reached || survey.continues || (rule->exit && survey.passes)) {
 		*rule = found;
 		return;

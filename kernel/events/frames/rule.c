@@ -94,14 +94,6 @@ static struct clues follow_to_return(struct stack_walk *walk, struct frame_place
 	return clues;
 }
 
-/* Only from a return, and so with no regard to any prologue. */
-void frame_find_return(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule)
-{
-	*rule = (struct frame_rule){};
-	if (walk->workspace)
-		follow_to_return(walk, place, rule);
-}
-
 void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
 			     struct frame_rule *rule)
 {

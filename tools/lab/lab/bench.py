@@ -10,7 +10,7 @@ USER_RUNS, KERNEL_RUNS = 3, 2
 MOST_FOR_A_FRAME = 130
 RECORDS = "-records"
 # One for each driver, for when no board is named.
-BOARDS = ("cortex-a15", "arm1176", "xscale1", "xscale2", "24k", "la464")
+BOARDS = ("cortex-a15", "arm1176", "xscale1", "xscale2", "24k", "la464", "ck860")
 
 Costs = dict[str, float | None]
 

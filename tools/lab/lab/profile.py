@@ -25,9 +25,18 @@ def _draw(target: Target, stacks: Counter[tuple[str, ...]], out: Path) -> None:
     (out / "stacks.folded").write_text("".join(f"{';'.join(stack)} {count}\n"
                                                for stack, count in sorted(stacks.items())))
     renderer = next(debian.binary(RENDERER_PACKAGE).rglob("flamegraph.pl"))
-    (out / "flamegraph.svg").write_text(root.output(root.command(
-        ["perl", root.inside(renderer), "--hash", "--title", f"Lua on QEMU: {target}",
-         "/out/stacks.folded"], read={"/out": out})))
+
+    def render(*options: str) -> str:
+        return root.output(root.command(
+            ["perl", root.inside(renderer), "--hash", "--title", f"Lua on QEMU: {target}", *options,
+             "/out/stacks.folded"], read={"/out": out}))
+
+    (out / "flamegraph.svg").write_text(render())
+    # A small picture with nothing to click on, as the README has them.
+    still = render("--width", "560", "--height", "11", "--fontsize", "9", "--minwidth", "3")
+    (out / "flamegraph-still.svg").write_text(re.sub(
+        r'<(script|style).*?</\1>|<!--.*?-->|<text[^>]* id="(?!title).*?</text>| on\w+="[^"]*"', "",
+        still, flags=re.DOTALL))
 
 
 def run(target: Target, out: Path) -> None:

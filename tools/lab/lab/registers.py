@@ -18,7 +18,7 @@ FIRST_PERIOD, PERIOD_STEP = 10 ** 9, 100003
 # Periods are below 2^31, and every counter overflows at a multiple of that.
 PERIOD_MASK = 2 ** 31 - 1
 # By architecture, the bits of a traced control value that set a counter going.
-STARTING_BITS = {"arm": 0x1, "loongarch": 0xf0000, "mips": 0xf}
+STARTING_BITS = {"arm": 0x1, "csky": 0x1, "loongarch": 0xf0000, "mips": 0xf}
 UNTRACED = "cortex"
 NO_STOCK_DRIVER = "arm11mpcore"
 # What may differ: the board, the event, the stock and the patched answer, and why.

@@ -12,6 +12,7 @@ from .progress import Step
 
 SUITE = "trixie"
 JOBS = len(os.sched_getaffinity(0))
+PATH = "/usr/bin:/usr/sbin"
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 # Fewer page faults, which in a virtual machine are a good part of a compiler's time.
 HUGE_HEAP = ("glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:"
@@ -46,6 +47,15 @@ def inside(entry: Path) -> str:
     return f"/cache/{entry.relative_to(cache.CACHE)}"
 
 
+def _search_path(names: list[str]) -> str:
+    """A command that names C-SKY's tools gets them, built first if need be."""
+    from . import toolchain
+
+    if any(name.startswith(toolchain.TRIPLET) for name in names):
+        return f"{inside(toolchain.build())}/bin:{PATH}"
+    return PATH
+
+
 def command(argv: Sequence[str], *, read: Mapping[str, Path] = {}, write: Mapping[str, Path] = {},
             env: Mapping[str, str] = {}, cwd: str = "/tmp", network: bool = False) -> list[str]:
     """Wrap argv to run in the root, with the checkout at /src and the cache at /cache.
@@ -61,8 +71,9 @@ def command(argv: Sequence[str], *, read: Mapping[str, Path] = {}, write: Mappin
         wrap += ["--ro-bind", str(source), target]
     for target, source in write.items():
         wrap += ["--bind", str(source), target]
-    variables = {"PATH": "/usr/bin:/usr/sbin", "HOME": "/tmp", "LANG": "C.UTF-8",
-                 "GLIBC_TUNABLES": HUGE_HEAP, "JOBS": str(JOBS), **env}
+    variables = {"PATH": _search_path([argv[0], env.get("CC", ""), env.get("TRIPLET", "")]),
+                 "HOME": "/tmp", "LANG": "C.UTF-8", "GLIBC_TUNABLES": HUGE_HEAP,
+                 "JOBS": str(JOBS), **env}
     if network:
         variables.update((name, os.environ[name]) for name in PROXY_VARIABLES if name in os.environ)
         for file in ("/etc/resolv.conf", "/etc/hosts"):

@@ -24,11 +24,14 @@ ALL_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_*"
 # With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
 MIPS_BOARDS = {"24k": 1, "34k": 2, "74k": 1, "1004k": 1, "mips64": 1}
 OLDER_ARM_BOARDS = ("arm1136", "arm1176", "xscale1", "xscale2")
+HOST_TESTS = ("walks", "arm_code_walks", "mips_rules", "loongarch_walks", "csky_walks")
 KNOWN_LOOP = "counting.known_loop_on_each_cpu counting.known_loop_while_another_cpu_spins"
 # What the stock driver must pass for a model of ours to be trusted.
 MODEL_TESTS = (f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up "
                "sampling.one_sample_for_each_period_of_cycles "
                "sampling.one_sample_for_each_period_of_instructions")
+# The stock driver has one mode filter for all events.
+CSKY_MODEL_TESTS = MODEL_TESTS.replace("counting.modes_add_up ", "")
 
 
 @dataclass
@@ -87,8 +90,7 @@ def _on_host(program: Path) -> list[Result]:
 
 
 def _steppers() -> list[Result]:
-    return [result for name in ("walks", "arm_code_walks", "mips_rules", "loongarch_walks")
-            for result in _on_host(userspace.steppers() / name)]
+    return [result for name in HOST_TESTS for result in _on_host(userspace.steppers() / name)]
 
 
 def _unittest(module: str, base: str = BASES[0]) -> list[Result]:
@@ -144,8 +146,10 @@ def _further(base: str) -> Iterator[Suite]:
                 partial(_unittest, "test_arm11_xscale.Essential", base))
     yield Suite(f"perf on LoongArch, LINUX={base}",
                 partial(_unittest, "test_loongarch.Essential", base))
-    yield Suite(f"W=1 and sparse, armv5, LINUX={base}",
-                partial(lint.compile_series, base, boards.load("xscale1").arch))
+    yield Suite(f"perf on C-SKY, LINUX={base}", partial(_unittest, "test_csky.Essential", base))
+    for arch in (boards.load("xscale1").arch, boards.load("ck860").arch):
+        yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
+                    partial(lint.compile_series, base, arch))
     yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",
                 partial(_unittest, "test_arm11_xscale.Further", base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
@@ -197,6 +201,17 @@ def _loongarch_beside_stock() -> Iterator[Suite]:
     yield Suite("LoongArch beside stock", partial(_unittest, "test_loongarch.BesideStock"))
 
 
+def _csky_beside_stock() -> Iterator[Suite]:
+    target = _board("ck860", BASES[0], irq="with-reg")
+    yield Suite("the C-SKY model", partial(_unittest, "test_csky_model.Model"))
+    yield Suite("GCC's tests on the C-SKY model", partial(_unittest, "test_csky_model.Torture"))
+    yield _on(replace(target, kernel="stock"), CSKY_MODEL_TESTS)
+    yield Suite(f"faults of stock, {target}", partial(
+        _stock_fault, target,
+        "counting.modes_add_up kernel_chain.tracepoint_reaches_the_system_call"))
+    yield Suite("C-SKY beside stock", partial(_unittest, "test_csky.BesideStock"))
+
+
 def _mips_beside_stock() -> Iterator[Suite]:
     for name, cpus in MIPS_BOARDS.items():
         target = _board(name, BASES[0], cpus=cpus, kernel="stock")
@@ -239,6 +254,7 @@ def listed(everything: bool) -> Iterator[Suite]:
         yield _on(_board("la464", BASES[0], config=config, cpus=2), "kernel_chain")
     yield Suite("LoongArch with its other unwinders",
                 partial(_unittest, "test_loongarch.OtherUnwinders"))
+    yield from _csky_beside_stock()
     yield from _mips_beside_stock()
     yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
     yield Suite("frame rules on more kernels", partial(_unittest, "test_frame_rules.Further"))

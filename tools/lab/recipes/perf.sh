@@ -8,11 +8,11 @@ paths=$(printf -- '-L%s/lib ' "${libraries[@]}")
 export PKG_CONFIG_LIBDIR=/libtraceevent/lib/pkgconfig
 unset CC
 # The linker's default is not always the compiler's ABI.
-emulation=$("$TRIPLET-gcc" -### none.o 2>&1 | grep -oP ' -m ?\K\w*elf\w*')
+emulation=$("$TRIPLET-gcc" -### none.o 2>&1 | grep -oP ' -m ?\K\w*elf\w*' || :)
 
 # The default target also builds shared objects, which -static breaks.
 make -C /source/tools/perf -f Makefile.perf -j"$JOBS" O=/work ARCH="$ARCH" \
-	CROSS_COMPILE="$TRIPLET-" LD="$TRIPLET-ld -m $emulation" PKG_CONFIG=pkg-config \
+	CROSS_COMPILE="$TRIPLET-" LD="$TRIPLET-ld${emulation:+ -m $emulation}" PKG_CONFIG=pkg-config \
 	WERROR=0 DEBUG=0 EXTRA_CFLAGS="$includes -g0" LDFLAGS="-static $paths" \
 	NO_LIBPYTHON=1 NO_LIBPERL=1 NO_LIBBPF=1 BUILD_BPF_SKEL=0 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
 	NO_SLANG=1 NO_LIBNUMA=1 NO_LIBCRYPTO=1 NO_LIBAUDIT=1 NO_LZMA=1 NO_JVMTI=1 NO_SDT=1 \

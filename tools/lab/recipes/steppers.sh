@@ -4,6 +4,7 @@
 
 tests=/src/tools/lab/tests/steppers
 arm=/src/arch/arm/events
+csky=/src/arch/csky/events
 mips=/src/arch/mips/events
 loongarch=/src/arch/loongarch/events
 frames=(/src/kernel/events/frames/{literal,prologue,rule,search,trail}.c)
@@ -30,4 +31,6 @@ build arm_code_walks arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c \
 	/src/kernel/events/code_walk/code_stepper.c "$tests/arm_code_walks.c"
 build arm_probe arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c "$tests/rule_probe.c"
 build mips_probe mips "${frames[@]}" "$mips"/insn{,16}.c "$tests/rule_probe.c"
+build csky_walks csky "${frames[@]}" "$csky"/{insn,frame_pointer}.c "$tests/csky_walks.c"
+build csky_probe csky "${frames[@]}" "$csky/insn.c" "$tests/rule_probe.c"
 build loongarch_probe loongarch "${frames[@]}" "$loongarch/insn.c" "$tests/rule_probe.c"

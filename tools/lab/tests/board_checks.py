@@ -39,10 +39,11 @@ class BoardTest(LabTest):
                                 CMD=f"$CC -O2 -g -static -Wl,-X {flags} a.c -o a"))
         return self.output(script, BOARD=board, SHARE=self.scratch, **variables)
 
-    def with_options(self, name, options, script, which="patched"):
+    def with_options(self, name, options, script, which="patched", irq="default"):
         """The script's output on a board that gives QEMU more options."""
         board = boards.load(name)
-        target = boards.Target(replace(board, machine=f"{board.machine} {options}"), BASE, which)
+        target = boards.Target(replace(board, machine=f"{board.machine} {options}"), BASE, which,
+                               irq=irq)
         return guest.run(target, guest.Job(script.encode())).check().text
 
     def check_make_run(self, board):

@@ -15,7 +15,7 @@ SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g --kernel-callchains sh -
           ">/dev/null 2>&1; perf script -F ip")
 # No call leads to these: an exception does, or a return into the graph tracer.
 NOT_CALLED = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.|"
-                        r"do_vint|(ftrace_)?return_to_handler")
+                        r"do_vint|csky_(irq|pagefault|trap)|(ftrace_)?return_to_handler")
 
 
 def _arm_transfers(text):
@@ -64,7 +64,16 @@ def _loongarch_transfers(text):
         for name in ("memset", "memcpy", "clear_user", "copy_user")))
 
 
-TRANSFERS = {"arm": _arm_transfers, "loongarch": _loongarch_transfers, "mips": _mips_transfers}
+def _csky_transfers(text):
+    for address, op, target in re.findall(r"^(\w+):\t(b\w*|jmpi)\s[^/\n]*0x(\w{8})\t", text, re.M):
+        here = int(address, 16)
+        yield here, here + 4 if op == "bsr" else None, int(target, 16)
+    for address in re.findall(r"^(\w+):\tjmp\s", text, re.M):
+        yield int(address, 16), None, None
+
+
+TRANSFERS = {"arm": _arm_transfers, "csky": _csky_transfers, "loongarch": _loongarch_transfers,
+             "mips": _mips_transfers}
 
 
 def _read(arch, vmlinux):

@@ -45,5 +45,8 @@ class Further(EveryInstruction):
     def test_mips32_for_size(self):
         self.check("24k", "router")
 
+    def test_csky(self):
+        self.check("ck860")
+
     def test_mips64_release_6(self):
         self.check("mips64")

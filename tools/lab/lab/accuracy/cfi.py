@@ -30,6 +30,7 @@ ISAS = {
     "mips": Isa("r29", ("r30", "r17", "r18"), r"(jal|jalx|jalrc?|bal|balc|jialc)\s",
                 r"save|restore|\S+ sp,", r"(b|j|bc|jrc?)\s",
                 r"(j|jr|jal[rx]?|b(al|eq|ne|eqz|nez|[gl][et]z|c1[tf]|c1eqz|c1nez)?l?)\s"),
+    "csky": Isa("r14", ("r8",), r"(bsr|jsri?)\s", r"push|pop|\S+ sp,", r"(br|jmpi?|rts|pop)\b"),
     "loongarch": Isa("$sp", ("$fp",), r"bl\s|jirl \$ra", r"\S+ \$sp,", r"(b|jr|ret)\b"),
 }
 

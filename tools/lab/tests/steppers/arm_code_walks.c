@@ -126,6 +126,13 @@ TEST(literal_before_a_function_is_no_prologue)
 	EXPECT_STREQ(CALL(4), "sp+8 *sp+4");
 }
 
+TEST(entry_of_a_jump_table_is_no_prologue)
+{
+	THUMB(PUSH_R4_LR, SUB_SP(16), CBZ(8), GOTO_TABLE, 0xb500, CBZ(4), CALL_R3, GOTO_TABLE,
+	      ADD_SP(16), POP_R4_PC);
+	EXPECT_STREQ(CALL(8), "sp+24 *sp+20");
+}
+
 TEST(variadic_function_that_never_returns)
 {
 	THUMB(PUSH_ARGUMENTS, PUSH_R4_LR, SUB_SP(8), CALL_R3, B(-1));
@@ -186,6 +193,9 @@ TEST(helper_for_a_thumb1_switch)
 	/* push {r1}; ...; add lr, r1; pop {r1} */
 	THUMB(0xb402, MOVS(1, 4), 0x448e, 0xbc02, BX(14));
 	EXPECT_STREQ(SAMPLE(1), "sp+4 ra+0");
+	/* push {r0, r1}; ...; mov lr, r0; pop {r0, r1}; mov pc, lr */
+	THUMB(0xb403, MOVS(0, 4), 0x4686, 0xbc03, 0x46f7);
+	EXPECT_STREQ(SAMPLE(1), "sp+8 ra+0");
 }
 
 TEST(thumb1_jumps_far_by_a_call)
@@ -236,6 +246,11 @@ TEST(function_next_to_the_entry_code_is_not_the_root)
 	stack[1] = AT(2);
 	EXPECT_STREQ(CALLERS(6, 5), "5 2");
 	EXPECT_EQ(walk.end, CODE_WALK_ROOT);
+
+	/* Nor if it never returns. */
+	text[5] = B(0);
+	text_id += 2;
+	EXPECT_STREQ(CALLERS(6, 5), "5 2");
 }
 
 TEST(start_of_a_thread_is_the_root)

@@ -13,6 +13,12 @@ include ../lib.mk
 
 MACHINE := $(shell $(CC) -dumpmachine)
 CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
+ifneq ($(filter csky%,$(MACHINE)),)
+# With the other saved registers out of use, any GCC makes the records of -mbacktrace.
+LAYOUT_default += $(addprefix -ffixed-r,4 5 6 7 9 10 11)
+LAYOUT_scattered := -fno-omit-frame-pointer
+LAYOUTS += scattered
+endif
 ifneq ($(filter mips%,$(MACHINE)),)
 # A MIPS frame pointer leads nowhere, so those chains must be short.
 LAYOUT_default := -fno-omit-frame-pointer

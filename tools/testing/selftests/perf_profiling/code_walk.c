@@ -80,8 +80,8 @@ TEST(chain_goes_through_a_function_that_never_returns)
 /* As libgcc has them, for MIPS16e code to call a function that returns a float. */
 void stub_with_no_stack(work_t *work);
 asm(".pushsection .text; .globl stub_with_no_stack; .ent stub_with_no_stack;"
-    "stub_with_no_stack: move $18, $31; move $25, $4; jalr $25; jr $18;"
-    ".end stub_with_no_stack; .popsection");
+	"stub_with_no_stack: move $18, $31; move $25, $4; jalr $25; jr $18;"
+	".end stub_with_no_stack; .popsection");
 
 static void call_through_stub(void)
 {

@@ -69,6 +69,20 @@ static noinline void run_instructions(__u64 count)
 		     "		bnez	%0, 1b"
 		     : "+r" (passes), "+r" (scratch) : "i" (PASS - 2));
 }
+#elif defined(__CSKYABIV2__)
+#define HAVE_KNOWN_LOOP	true
+
+static noinline void run_instructions(__u64 count)
+{
+	unsigned long passes = count / PASS, scratch = 0;
+
+	asm volatile("1:	.rept	%2\n"
+		     "		addi	%1, 1\n"
+		     "		.endr\n"
+		     "		subi	%0, 1\n"
+		     "		bnez	%0, 1b"
+		     : "+r" (passes), "+r" (scratch) : "i" (PASS - 2));
+}
 #else
 #define HAVE_KNOWN_LOOP	false
 

@@ -25,6 +25,12 @@
 #define PC_INDEX	0
 #define KEPT_INDEX	28
 #define KEPT_NAME	"$r28"
+#elif defined(__CSKYABIV2__)
+#define NR_REGISTERS	38
+#define SP_INDEX	4
+#define PC_INDEX	2
+#define KEPT_INDEX	15
+#define KEPT_NAME	"r9"
 #endif
 
 #ifdef NR_REGISTERS

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Code that changes under the kernel's cache of frame rules. */
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "landmark.h"
@@ -87,12 +89,31 @@ static bool unprotect(struct text text)
 	       !mprotect(place, getpagesize(), PROT_READ | PROT_EXEC);
 }
 
-/* As ptrace does. */
+static bool poke_as_debugger(pid_t pid, struct text text)
+{
+	if (ptrace(PTRACE_ATTACH, pid, 0, 0) || waitpid(pid, NULL, 0) != pid)
+		return false;
+
+	for (size_t at = 0; at < text.size; at += sizeof(long)) {
+		long word;
+
+		memcpy(&word, text.start + at, sizeof(word));
+		if (ptrace(PTRACE_POKETEXT, pid, place + at, word))
+			return false;
+	}
+	return !ptrace(PTRACE_DETACH, pid, 0, 0);
+}
+
 static bool poke(struct text text)
 {
-	int fd = open("/proc/self/mem", O_WRONLY);
+	pid_t child;
+	int status;
 
-	return pwrite64(fd, text.start, text.size, (uintptr_t)place) > 0 && !close(fd);
+	prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+	child = fork();
+	if (!child)
+		_exit(!poke_as_debugger(getppid(), text));
+	return waitpid(child, &status, 0) == child && !status;
 }
 
 static int jit_file;

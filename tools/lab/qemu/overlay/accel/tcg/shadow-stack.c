@@ -115,13 +115,15 @@ static void leave_block(struct task *task, CPUArchState *env, vaddr pc)
 	const bool has_jumped = pc != task->block_end;
 	struct frame *last = top(task);
 
-	if ((has_jumped || pc == CALLEE(env)) && lr == task->block_end) {
+	if (last && last->callee && sp == last->sp && pc == last->returns_to) {
+		pop(task);
+	} else if ((has_jumped || pc == CALLEE(env)) && lr == task->block_end) {
 		if (!only_reads_pc(env, pc, lr) &&
 		    (!last || last->sp != sp || last->returns_to != (LAZY_RETURN(env) & ~1ULL)))
 			push(task, (struct frame){ lr, sp, pc });
 	} else if (!last || !last->callee) {
 		/* Only the kernel ends a signal's frame. */
-	} else if (sp == last->sp && (pc == last->returns_to || (has_jumped && pc == lr))) {
+	} else if (sp == last->sp && has_jumped && pc == lr) {
 		pop(task);
 	} else if (sp > last->sp) {
 		while (top(task) && top(task)->sp <= sp)

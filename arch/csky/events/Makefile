@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+
+CFLAGS_insn.o += -Os
+
+# A traced walker would change the return addresses that it is reading.
+ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
+
+ifdef CONFIG_CPU_CK610
+obj-y += callchain_abiv1.o
+else
+obj-y += callchain_kernel.o callchain_user.o frame_pointer.o insn.o
+endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the frame rules need to know about the code of C-SKY's ABIv2. */
+#ifndef __ASM_CSKY_FRAME_INSN_H
+#define __ASM_CSKY_FRAME_INSN_H
+
+enum csky_gpr {
+	CSKY_GPR_SYSCALL = 7,
+	CSKY_GPR_FP = 8,
+	CSKY_GPR_T0 = 12,
+	CSKY_GPR_SP = 14,
+	CSKY_GPR_LR = 15,
+};
+
+#define FRAME_REGS		32
+#define FRAME_SP		CSKY_GPR_SP
+#define FRAME_RA		CSKY_GPR_LR
+#define FRAME_KEPT		1
+#define FRAME_KEPT_REGS		BIT(CSKY_GPR_FP)
+#define FRAME_CALL_CLOBBERS	0x03fcb00f	/* r0 to r3, r12, r13, lr, r18 to r25 */
+#define FRAME_TRACER_REGS	0
+#define FRAME_HAS_CONDITIONS	false
+
+/* There is only one variant. */
+#define CSKY_CODE		0
+
+static __always_inline unsigned int frame_kept_reg(unsigned int index)
+{
+	return CSKY_GPR_FP;
+}
+
+static inline unsigned int frame_base_reg(unsigned long pc)
+{
+	return CSKY_GPR_FP;
+}
+
+static inline unsigned int frame_word_size(unsigned int code)
+{
+	return 4;
+}
+
+static inline unsigned int frame_insn_step(unsigned long pc)
+{
+	return 2;
+}
+
+static inline bool frame_has_inline_data(unsigned long pc)
+{
+	return true;
+}
+
+static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+{
+	return true;
+}
+
+static inline enum frame_syscall frame_syscall_kind(s32 number)
+{
+	if (number == 93 || number == 94)
+		return FRAME_SYSCALL_EXIT;
+	return number == 139 ? FRAME_SYSCALL_RT_SIGRETURN : FRAME_SYSCALL_OTHER;
+}
+
+/* push or subi sp, in 16 bits or as the first half of 32 */
+static __always_inline bool csky_may_claim_stack(u16 half)
+{
+	return half >> 10 == 0x05 || half == 0xebe0 || half == 0xe5ce;
+}
+
+static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+{
+	return csky_may_claim_stack(word) || csky_may_claim_stack(word >> 16);
+}
+
+/* In bytes. The second form of 16 bits goes on where the first ends, and counts down. */
+static __always_inline unsigned int csky_short_literal_distance(u16 half)
+{
+	const unsigned int field = (half >> 3 & 0x60) | (half & 31);
+
+	return 4 * (half & BIT(12) ? field : 255 - field);
+}
+
+/* Does the instruction with these halves load from @distance beyond its own word? */
+static __always_inline bool frame_loads_literal(u16 first, u16 second, unsigned int distance)
+{
+	if (!(first & 0xec00))
+		return csky_short_literal_distance(first) == distance;
+	/* lrw, jmpi and jsri */
+	return first >> 7 == 0xea80 >> 7 && 4 * second == distance;
+}
+
+/* A push that has lr, or may have */
+static __always_inline bool frame_saves_link(u16 half)
+{
+	return half >> 4 == 0x14d || half == 0xebe0;
+}
+
+bool frame_starts_insn(struct stack_walk *walk, unsigned long pc);
+
+#endif /* __ASM_CSKY_FRAME_INSN_H */

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The compiler for C-SKY, which Debian has only as source."""
+from functools import cache as memoize
+from pathlib import Path
+
+from patchset import BASES
+
+from . import debian, recipe
+
+TRIPLET = "csky-linux-gnuabiv2"
+SOURCES = {"/binutils": "binutils-source", "/gcc": "gcc-14-source", "/glibc": "glibc-source"}
+
+
+@memoize
+def build() -> Path:
+    packages = {mount: debian.binary(name) for mount, name in SOURCES.items()}
+    trees = {**packages, "/linux": debian.linux(BASES[0])}
+    # Not "TRIPLET", which would have the build root look for this very toolchain.
+    return recipe.build("csky-toolchain", "csky-toolchain", compiler="gcc", env={"TARGET": TRIPLET},
+                        read={mount: package / "src" for mount, package in trees.items()},
+                        inputs=map(debian.version, packages.values()))

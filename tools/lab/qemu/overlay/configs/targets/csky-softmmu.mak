@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0
+TARGET_ARCH=csky
+TARGET_LONG_BITS=32
+TARGET_NEED_FDT=y
