@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The real perf on the patched kernel."""
+import re
+
 from board_checks import BoardTest
 from lab import profile
 from support import BUSY, CHAINS, counts
@@ -26,6 +28,18 @@ class Perf(BoardTest):
 
     def test_uretprobe_is_seen_through(self):
         self.check_uretprobe(BOARD)
+
+    def test_stack_dump_at_the_top_of_memory(self):
+        source = r"""int main(void) {
+            asm("mov r0, #0x100000; sub sp, #4; 1: subs r0, #1; bne 1b; add sp, #4" ::: "r0");
+        }"""
+        text = self.run_program("cortex-a15", source, """
+            echo 0 >/proc/sys/kernel/randomize_va_space
+            perf record -q -e cycles:u -c 20011 --call-graph dwarf /share/a
+            perf report -D | grep 'PERF_RECORD_SAMPLE'""")
+        sizes = [int(size, 16) for size in re.findall(r"\[0x(\w+)\]: PERF_RECORD_SAMPLE", text)]
+        self.assertGreater(len(sizes), 50)
+        self.assertEqual({size % 8 for size in sizes}, {0})
 
     def test_groups(self):
         groups = "{cycles,cycles},{task-clock,cycles}"
