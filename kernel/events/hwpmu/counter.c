@@ -7,19 +7,26 @@
  */
 #include <linux/minmax.h>
 
+#include <asm/irq_regs.h>
+
 #include "internal.h"
 
-/* Add to the event what its counter has gained. */
+/* Add to the event what its counter has gained. Returns what is left of the period. */
+static __always_inline s64 add_gain(struct hwpmu *pmu, struct perf_event *event, u64 now)
+{
+	u64 gain = (now - local64_read(&event->hw.prev_count)) & pmu->mask;
+
+	local64_add(gain, &event->count);
+	to_hwpmu_event(event)->counted += gain;
+	return local64_read(&event->hw.period_left) - gain;
+}
+
 void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event)
 {
-	struct hw_perf_event *hw = &event->hw;
-	u64 now = pmu->ops->read(pmu, hw->idx);
-	u64 gain = (now - local64_read(&hw->prev_count)) & pmu->mask;
+	u64 now = pmu->ops->read(pmu, event->hw.idx);
 
-	local64_set(&hw->prev_count, now);
-	local64_add(gain, &event->count);
-	local64_sub(gain, &hw->period_left);
-	to_hwpmu_event(event)->counted += gain;
+	local64_set(&event->hw.period_left, add_gain(pmu, event, now));
+	local64_set(&event->hw.prev_count, now);
 }
 
 /* The slots of the other events that @event's counter is counting for. */
@@ -37,7 +44,7 @@ static u32 sharers_of(const struct hwpmu_cpu *cpu, const struct perf_event *even
 }
 
 /* The value that overflows after @left counts, or as far towards that as it can. */
-static u64 value_for(const struct hwpmu *pmu, s64 left)
+static __always_inline u64 value_for(const struct hwpmu *pmu, s64 left)
 {
 	return (pmu->overflow_value - clamp_t(s64, left, 1, hwpmu_longest_period(pmu))) & pmu->mask;
 }
@@ -61,33 +68,36 @@ static noinline u64 shared_value(struct hwpmu_cpu *cpu, struct perf_event *event
 	return value;
 }
 
-/* Set the counter to overflow at the end of the period. */
-void hwpmu_load(struct hwpmu_cpu *cpu, struct perf_event *event)
+/* Set the counter to overflow after @left counts, at the end of the period. */
+static __always_inline void load(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
 {
-	struct hw_perf_event *hw = &event->hw;
-	s64 left = local64_read(&hw->period_left);
 	u64 value;
 
-	if (unlikely(cpu->sharing & ~BIT(to_hwpmu_event(event)->slot)))
+	if (unlikely(cpu->sharing) && cpu->sharing != BIT(to_hwpmu_event(event)->slot))
 		value = shared_value(cpu, event, left);
 	else
 		value = value_for(cpu->pmu, left);
 
-	local64_set(&hw->prev_count, value);
-	cpu->pmu->ops->write(cpu->pmu, hw->idx, value);
+	local64_set(&event->hw.prev_count, value);
+	cpu->pmu->ops->write(cpu->pmu, event->hw.idx, value);
 }
 
 /* What ran past the end of a period counts towards the next, unless it is a whole one. */
+static __always_inline s64 next_period(struct hw_perf_event *hw, s64 left)
+{
+	hw->last_period = hw->sample_period;
+	left += hw->sample_period;
+	return left > 0 ? left : hw->sample_period;
+}
+
 void hwpmu_next_period(struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
-	s64 left = local64_read(&hw->period_left) + hw->sample_period;
 
-	local64_set(&hw->period_left, left > 0 ? left : hw->sample_period);
-	hw->last_period = hw->sample_period;
+	local64_set(&hw->period_left, next_period(hw, local64_read(&hw->period_left)));
 }
 
-static void enable(struct hwpmu *pmu, struct perf_event *event)
+static __always_inline void enable(struct hwpmu *pmu, struct perf_event *event)
 {
 	pmu->ops->enable(pmu, event->hw.idx, &to_hwpmu_event(event)->config,
 			 pmu->wiring != HWPMU_IRQ_NONE);
@@ -105,7 +115,7 @@ void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
 
 	if (cpu->pmu->ops->select)
 		cpu->pmu->ops->select(cpu->pmu, event->hw.idx, &state->config);
-	hwpmu_load(cpu, event);
+	load(cpu, event, local64_read(&event->hw.period_left));
 	if (state->config.shares)
 		cpu->sharing |= BIT(state->slot);
 	if (!held_by_pause(cpu))
@@ -115,12 +125,12 @@ void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	cpu->sharing &= ~BIT(to_hwpmu_event(event)->slot);
-	if (!held_by_pause(cpu) && !sharers_of(cpu, event))
+	if (!held_by_pause(cpu) && !(cpu->sharing && sharers_of(cpu, event)))
 		cpu->pmu->ops->disable(cpu->pmu, event->hw.idx);
 	hwpmu_fold(cpu->pmu, event);
 }
 
-void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused)
+static __always_inline void set_paused(struct hwpmu_cpu *cpu, bool paused)
 {
 	struct hwpmu *pmu = cpu->pmu;
 
@@ -143,8 +153,13 @@ void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused)
 	cpu->paused = paused;
 }
 
+void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused)
+{
+	set_paused(cpu, paused);
+}
+
 /* perf may stop and start this event and its siblings before this returns. */
-void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs)
+static __always_inline void sample(struct perf_event *event, u64 period, struct pt_regs *regs)
 {
 	struct hwpmu_event *state = to_hwpmu_event(event);
 	struct perf_sample_data data;
@@ -153,4 +168,36 @@ void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs)
 	perf_sample_data_init(&data, 0, period);
 	if (perf_event_overflow(event, &data, regs))
 		event->pmu->stop(event, 0);
+}
+
+void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs)
+{
+	sample(event, period, regs);
+}
+
+static __always_inline void serve_overflow(struct hwpmu_cpu *cpu, struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+	s64 left = add_gain(cpu->pmu, event, cpu->pmu->ops->read(cpu->pmu, hw->idx));
+	const u64 period = hw->last_period;
+	const bool period_ended = left <= 0;
+
+	if (period_ended)
+		left = next_period(hw, left);
+	local64_set(&hw->period_left, left);
+	load(cpu, event, left);
+
+	if (period_ended && is_sampling_event(event))
+		sample(event, period, get_irq_regs());
+}
+
+/* This is most of a driver's part in a sample, so all that it calls here is inlined. */
+void hwpmu_serve_overflows(struct hwpmu_cpu *cpu, u32 slots)
+{
+	/* If a sample's own cost were counted, a short period would leave time for nothing else. */
+	set_paused(cpu, true);
+	/* One event's sample can stop another. */
+	while ((slots &= cpu->running))
+		serve_overflow(cpu, cpu->events[hwpmu_take_counter(&slots)]);
+	set_paused(cpu, false);
 }

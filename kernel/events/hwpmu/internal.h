@@ -87,12 +87,12 @@ static inline s64 hwpmu_longest_period(const struct hwpmu *pmu)
 
 /* counter.c */
 void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event);
-void hwpmu_load(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_next_period(struct perf_event *event);
 void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
+void hwpmu_serve_overflows(struct hwpmu_cpu *cpu, u32 slots);
 
 /* event.c */
 void hwpmu_set_callbacks(struct hwpmu *pmu);

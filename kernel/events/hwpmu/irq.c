@@ -7,41 +7,38 @@
 
 #include "internal.h"
 
+static __always_inline u32 with_top_bit(struct hwpmu *pmu, u32 counters)
+{
+	u32 found = 0;
+
+	while (counters) {
+		unsigned int counter = hwpmu_take_counter(&counters);
+
+		if (pmu->ops->read(pmu, counter) & pmu->overflow_value)
+			found |= BIT(counter);
+	}
+	return found;
+}
+
+/* No event will reload these, and one may be what holds the line. */
+static noinline u32 clear_idle_counters(struct hwpmu_cpu *cpu)
+{
+	const u32 overflows = with_top_bit(cpu->pmu, cpu->pmu->counters & ~cpu->running);
+
+	for (u32 set = overflows; set;)
+		cpu->pmu->ops->write(cpu->pmu, hwpmu_take_counter(&set), 0);
+	return overflows;
+}
+
 static u32 take_overflows(struct hwpmu_cpu *cpu)
 {
 	struct hwpmu *pmu = cpu->pmu;
-	u32 overflows = 0;
 
 	if (pmu->overflow == HWPMU_OVERFLOW_WRAP)
 		return pmu->ops->take_overflows(pmu);
 
-	for (u32 set = pmu->counters; set;) {
-		unsigned int counter = hwpmu_take_counter(&set);
-
-		if (!(pmu->ops->read(pmu, counter) & pmu->overflow_value))
-			continue;
-
-		overflows |= BIT(counter);
-		/* No event will reload this one, and it may be what holds the line. */
-		if (!(cpu->running & BIT(counter)))
-			pmu->ops->write(pmu, counter, 0);
-	}
-	return overflows;
-}
-
-static void handle_overflow(struct hwpmu_cpu *cpu, struct perf_event *event)
-{
-	u64 period = event->hw.last_period;
-	bool period_ended;
-
-	hwpmu_fold(cpu->pmu, event);
-	period_ended = local64_read(&event->hw.period_left) <= 0;
-	if (period_ended)
-		hwpmu_next_period(event);
-	hwpmu_load(cpu, event);
-
-	if (period_ended && is_sampling_event(event))
-		hwpmu_sample(event, period, get_irq_regs());
+	/* If both kinds have overflowed, the interrupt comes again. */
+	return with_top_bit(pmu, cpu->running) ?: clear_idle_counters(cpu);
 }
 
 /**
@@ -62,14 +59,7 @@ irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
 	cpu->line = HWPMU_LINE_WORKS;
 	cpu->missed = 0;
 	/* A slot with no counter of its own has no flag either. */
-	overflows |= cpu->sharing & ~pmu->counters;
-
-	/* If a sample's own cost were counted, a short period would leave time for nothing else. */
-	hwpmu_set_paused(cpu, true);
-	/* One event's sample can stop another. */
-	while ((overflows &= cpu->running))
-		handle_overflow(cpu, cpu->events[hwpmu_take_counter(&overflows)]);
-	hwpmu_set_paused(cpu, false);
+	hwpmu_serve_overflows(cpu, overflows | (cpu->sharing & ~pmu->counters));
 
 	/* A reader's wake-up would otherwise wait for the next tick. */
 	if (!arch_irq_work_has_interrupt())
