@@ -18,6 +18,22 @@
 
 #define KERNEL_THUMB_BIT	IS_ENABLED(CONFIG_THUMB2_KERNEL)
 
+/* How many words below lr a push can have put the frame register */
+#define FP_REACH		(IS_ENABLED(CONFIG_THUMB2_KERNEL) ? 5 : 1)
+/* No stack is here, so a table that finds sp from the frame register fails before it reads. */
+#define MARKED_FP		0x0000fa57
+
+/* What the unwind table does at an address, as a hint keeps it. Slots are offsets from sp. */
+struct table_rule {
+	u16 frame_bytes;
+	u16 pc_slot;
+	u16 fp_slot;
+	bool restores_fp;
+	bool after_call;
+};
+
+static_assert(sizeof(struct table_rule) <= sizeof_field(struct stack_hint, fixed));
+
 struct arm_kernel_walk {
 	struct stack_walk walk;
 	/* The caller of an interrupted function is known, but not the state that it is in. */
@@ -73,7 +89,72 @@ static bool step_exception(struct stack_walk *walk)
 	return true;
 }
 
-static bool step_unwinder(struct stack_walk *walk)
+static __always_inline const struct table_rule *known_rule(const struct stack_walk *walk)
+{
+	const struct stack_hint *hint;
+
+	if (!IS_ENABLED(CONFIG_ARM_UNWIND) || !walk->hints || !is_kernel_text(walk->pc))
+		return NULL;
+
+	hint = stack_hint_find(walk->hints, walk->pc);
+	return hint ? (const void *)hint->fixed : NULL;
+}
+
+/* The unwinder does not say where it has found the frame register. Is there only one place? */
+static bool find_fp_slot(const struct stackframe *caller, unsigned long sp, struct table_rule *rule)
+{
+	const int lowest = max(rule->pc_slot - 4 * FP_REACH, 0);
+	unsigned int places = 0;
+
+	for (int slot = rule->pc_slot - 4; slot >= lowest; slot -= 4) {
+		if (READ_ONCE_NOCHECK(*(unsigned long *)(sp + slot)) == caller->fp) {
+			rule->fp_slot = slot;
+			places++;
+		}
+	}
+	return places == 1;
+}
+
+/* To find and run an unwind table is slow. Keep what it does, if that depends on sp alone. */
+static noinline void learn_rule(struct stack_walk *walk, struct stackframe frame)
+{
+	struct stack_hint hint = { .pc = walk->pc };
+	struct table_rule *rule = (void *)hint.fixed;
+
+	if (!walk->hints || !is_kernel_text(walk->pc) || walk->changed_stack)
+		return;
+
+	frame.fp = MARKED_FP;
+	frame.lr = 0;
+	if (unwind_frame(&frame) < 0 || !frame.lr || frame.pc != frame.lr)
+		return;
+
+	rule->frame_bytes = frame.sp - walk->sp;
+	rule->pc_slot = (unsigned long)frame.lr_addr - walk->sp;
+	rule->restores_fp = frame.fp != MARKED_FP;
+	rule->after_call = stack_walk_confine_to_text(walk, walk->pc) && !in_graph_exit(walk->pc) &&
+			   arm_follows_call(walk, walk->pc | KERNEL_THUMB_BIT);
+	if (rule->pc_slot < rule->frame_bytes &&
+	    (!rule->restores_fp || find_fp_slot(&frame, walk->sp, rule)))
+		stack_walk_keep_hint(walk, &hint);
+}
+
+static __always_inline bool step_by_rule(struct stack_walk *walk, const struct table_rule *rule)
+{
+	const unsigned long sp = walk->sp;
+
+	if ((sp & 3) || !on_stack(sp, rule->frame_bytes))
+		return false;
+
+	if (rule->restores_fp)
+		walk->fp = READ_ONCE_NOCHECK(*(unsigned long *)(sp + rule->fp_slot));
+	walk->pc = READ_ONCE_NOCHECK(*(unsigned long *)(sp + rule->pc_slot));
+	walk->lr = walk->pc;
+	walk->sp = sp + rule->frame_bytes;
+	return true;
+}
+
+static noinline bool step_unwinder(struct stack_walk *walk)
 {
 	struct stackframe frame = {
 		.fp = walk->fp,
@@ -95,8 +176,10 @@ static bool step_unwinder(struct stack_walk *walk)
 		return false;
 
 	/* After a call that never returns, pc is the next function's first instruction. */
-	if (IS_ENABLED(CONFIG_ARM_UNWIND) && !in_entry_text(walk->pc))
+	if (IS_ENABLED(CONFIG_ARM_UNWIND) && !in_entry_text(walk->pc)) {
 		frame.pc = (frame.pc & ~1UL) - 2;
+		learn_rule(walk, frame);
+	}
 
 	if (unwind_frame(&frame) < 0)
 		return false;
@@ -114,6 +197,13 @@ static bool step_unwinder(struct stack_walk *walk)
 	walk->probe = frame.kr_cur;
 #endif
 	return true;
+}
+
+static __always_inline bool step_at_call(struct stack_walk *walk)
+{
+	const struct table_rule *rule = known_rule(walk);
+
+	return rule ? step_by_rule(walk, rule) : step_unwinder(walk);
 }
 
 static bool step_link_register(struct stack_walk *walk, const struct arm_phase *phase)
@@ -166,7 +256,7 @@ static bool step_interrupted_tables(struct stack_walk *walk, struct arm_phase *p
 		walk->sp += phase->sp_change;
 	}
 	walk->pc = phase->landmark;
-	return step_unwinder(walk);
+	return step_at_call(walk);
 }
 
 static bool step_interrupted_records(struct stack_walk *walk, const struct arm_phase *phase)
@@ -186,7 +276,7 @@ static bool step_interrupted_records(struct stack_walk *walk, const struct arm_p
 	return true;
 }
 
-static bool step_interrupted(struct stack_walk *walk)
+static noinline bool step_interrupted(struct stack_walk *walk)
 {
 	unsigned long pc = walk->pc | KERNEL_THUMB_BIT;
 	struct arm_phase phase;
@@ -206,17 +296,21 @@ static bool step_interrupted(struct stack_walk *walk)
 					       step_interrupted_records(walk, &phase);
 }
 
-static bool step(struct stack_walk *walk)
+static __always_inline bool step(struct stack_walk *walk)
 {
 	walk->changed_stack = false;
 	if (kernel_of(walk)->last)
 		return false;
 
-	return walk->interrupted ? step_interrupted(walk) : step_unwinder(walk);
+	return walk->interrupted ? step_interrupted(walk) : step_at_call(walk);
 }
 
-static bool accept(struct stack_walk *walk)
+static __always_inline bool accept(struct stack_walk *walk)
 {
+	const struct table_rule *rule = known_rule(walk);
+
+	if (rule && rule->after_call)
+		return true;
 	if (!stack_walk_confine_to_text(walk, walk->pc) || in_graph_exit(walk->pc))
 		return false;
 

@@ -223,11 +223,17 @@ static bool accept(struct stack_walk *walk)
 	return likely(found->after_call) || may_follow_call(walk);
 }
 
+static __always_inline void store_known(struct stack_walk *walk,
+					struct perf_callchain_entry_ctx *entry)
+{
+	stack_walk_store_hinted(walk, step_known, entry);
+}
+
 static const struct stack_stepper frame_pointer_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = stack_walk_untrace_user,
-	.step_known = step_known,
+	.store_known = store_known,
 };
 
 void arm_walk_frame_pointers(struct arm_user_walk *user, struct perf_callchain_entry_ctx *entry)

@@ -135,11 +135,17 @@ static bool accept(struct stack_walk *walk)
 	return true;
 }
 
+static __always_inline void store_known(struct stack_walk *walk,
+					struct perf_callchain_entry_ctx *entry)
+{
+	stack_walk_store_hinted(walk, step_known, entry);
+}
+
 static const struct stack_stepper frame_pointer_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = stack_walk_untrace_user,
-	.step_known = step_known,
+	.store_known = store_known,
 };
 
 void csky_walk_frame_pointers(struct csky_user_walk *user, struct perf_callchain_entry_ctx *entry)

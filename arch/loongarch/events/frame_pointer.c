@@ -100,11 +100,17 @@ static bool accept(struct stack_walk *walk)
 					    stack_walk_may_be_text(walk, user_of(walk)->proven));
 }
 
+static __always_inline void store_known(struct stack_walk *walk,
+					struct perf_callchain_entry_ctx *entry)
+{
+	stack_walk_store_hinted(walk, step_known, entry);
+}
+
 static const struct stack_stepper frame_pointer_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = stack_walk_untrace_user,
-	.step_known = step_known,
+	.store_known = store_known,
 };
 
 void la_walk_frame_pointers(struct la_user_walk *user, struct perf_callchain_entry_ctx *entry)

@@ -27,10 +27,11 @@ enum code_walk_stat {
 /**
  * struct code_rule - a frame rule as the cache has it
  * @tag: the text that it is for, and whether the instruction is interrupted or returned to
- * @address: the instruction's
- * @exit: an &enum frame_exit
- * @base: the one register that all slots are found from: an index of @kept, %CODE_BASE_SP,
- *	or for any other rule %CODE_BASE_NONE
+ * @address: the instruction's, or that of its line if the rule is for several
+ * @places: a bit for each place in the line that the rule is for, if it is interrupted
+ * @base: the one register that all slots are found from: an index of @kept, or %CODE_BASE_SP.
+ *	For any other rule, %CODE_BASE_NONE plus its &enum frame_exit
+ * @slots: with a @base, a bit for each of @kept that is in a slot, and one for @sp
  * @pc: as in &struct frame_rule
  * @sp: likewise
  * @kept: likewise
@@ -38,12 +39,18 @@ enum code_walk_stat {
 struct code_rule {
 	u64 tag;
 	unsigned long address;
-	u8 exit;
+	u16 places;
 	u8 base;
+	u8 slots;
 	struct frame_value pc;
 	struct frame_value sp;
 	struct frame_value kept[FRAME_KEPT];
 };
+
+static inline enum frame_exit code_rule_exit(const struct code_rule *rule)
+{
+	return rule->base < CODE_BASE_NONE ? FRAME_EXIT_RETURN : rule->base - CODE_BASE_NONE;
+}
 
 #define CODE_CACHE_SETS	1024
 #define CODE_CACHE_WAYS	4
@@ -120,7 +127,17 @@ static inline bool code_walk_user(struct perf_callchain_entry_ctx *entry,
 }
 #endif
 
-/* Read a saved register. A failure sets *@err. */
+/* Read a saved register of @size bytes from an aligned address. A failure sets *@err. */
+static __always_inline unsigned long code_walk_load_aligned(unsigned long addr, unsigned int size,
+							    unsigned long limit, int *err)
+{
+#if BITS_PER_LONG == 64
+	if (size == 8)
+		return stack_walk_load_long(addr, limit, err);
+#endif
+	return stack_walk_load(addr, limit, err);
+}
+
 static __always_inline unsigned long code_walk_load(const struct code_walk *walk,
 						    unsigned long addr, int *err)
 {
@@ -130,11 +147,7 @@ static __always_inline unsigned long code_walk_load(const struct code_walk *walk
 		*err = -EFAULT;
 		return 0;
 	}
-#if BITS_PER_LONG == 64
-	if (size == 8)
-		return stack_walk_load_long(addr, walk->stack_limit, err);
-#endif
-	return stack_walk_load(addr, walk->stack_limit, err);
+	return code_walk_load_aligned(addr, size, walk->stack_limit, err);
 }
 
 #endif /* _LINUX_PERF_CODE_WALK_H */

@@ -115,15 +115,14 @@ struct known_frame {
  * @accept: says whether the new pc is one that a caller can be at
  * @untrace: replaces a tracer's trampoline in pc with the address that it
  *	stands for and returns the one to report, or returns zero
- * @step_known: optional, @step and @accept in one where hints settle both. It
- *	reads below @limit, and on failure the other two get their turn
+ * @store_known: optional, goes on for as long as it has met the frames before, and
+ *	stores them. The others then get their turn
  */
 struct stack_stepper {
 	bool (*step)(struct stack_walk *walk);
 	bool (*accept)(struct stack_walk *walk);
 	unsigned long (*untrace)(struct stack_walk *walk);
-	bool (*step_known)(const struct stack_hint *hints, unsigned long limit,
-			   const struct known_frame *frame, struct known_frame *caller);
+	void (*store_known)(struct stack_walk *walk, struct perf_callchain_entry_ctx *entry);
 };
 
 /* Each CPU has memory for as long as it has call chain buffers. It starts as zeros. */
@@ -195,10 +194,14 @@ static inline void stack_walk_keep_hint(const struct stack_walk *walk,
 	pair[0] = *hint;
 }
 
-/* Most frames of a sample have been seen before. Store such a run in one go. */
-static __always_inline void stack_walk_known_callers(struct stack_walk *walk,
-						     const struct stack_stepper *stepper,
-						     struct perf_callchain_entry_ctx *entry)
+/* A step and the check of its result in one, where hints settle both. It reads below @limit. */
+typedef bool stack_hinted_step_t(const struct stack_hint *hints, unsigned long limit,
+				 const struct known_frame *frame, struct known_frame *caller);
+
+/* For &stack_stepper.store_known. */
+static __always_inline void stack_walk_store_hinted(struct stack_walk *walk,
+						    stack_hinted_step_t *step,
+						    struct perf_callchain_entry_ctx *entry)
 {
 	struct known_frame frame = { walk->pc, walk->sp, walk->fp, walk->rule }, caller;
 	u64 *first = &entry->entry->ip[entry->entry->nr], *next = first;
@@ -206,8 +209,10 @@ static __always_inline void stack_walk_known_callers(struct stack_walk *walk,
 	const struct stack_hint *hints = walk->hints;
 	const unsigned long limit = walk->limit;
 
-	while (next < end && stepper->step_known(hints, limit, &frame, &caller) &&
-	       caller.sp > frame.sp) {
+	if (!hints)
+		return;
+
+	while (next < end && step(hints, limit, &frame, &caller) && caller.sp > frame.sp) {
 		frame = caller;
 		*next++ = frame.pc;
 	}
@@ -243,8 +248,8 @@ static __always_inline void stack_walk_callers(struct stack_walk *walk,
 		if (perf_callchain_store(entry, shown))
 			return;
 
-		if (stepper->step_known && walk->hints)
-			stack_walk_known_callers(walk, stepper, entry);
+		if (stepper->store_known)
+			stepper->store_known(walk, entry);
 	}
 }
 

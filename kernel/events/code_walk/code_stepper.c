@@ -1,128 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stepper for user code of any kind, and its cache of rules. */
-#include <linux/container_of.h>
-#include <linux/perf/code_walk.h>
+/* The stepper for user code of any kind. */
+#include "rule_cache.h"
 
 /* A program's entry code claims no more stack than this before it calls. */
 #define ENTRY_FRAME_BYTES	40
-/* There are many more instructions than calls, and each is met less often. */
-#define FIRST_INTERRUPTED_WAY	2
-
-static __always_inline struct code_walk *code_of(struct stack_walk *walk)
-{
-	return container_of(walk, struct code_walk, walk);
-}
-
-static __always_inline struct code_rule *set_of(struct code_cache *cache, unsigned long pc)
-{
-	return cache->sets[((pc ^ pc >> 10) >> 1) % CODE_CACHE_SETS];
-}
-
-/* Text ids are even. No tag is zero, as that of an empty entry is. */
-static __always_inline u64 tag_of(const struct code_walk *walk, bool interrupted)
-{
-	return interrupted ? walk->text_id + 2 : walk->text_id | 1;
-}
-
-static __always_inline const struct code_rule *recall(const struct code_walk *walk,
-						      unsigned long pc, bool interrupted)
-{
-	const struct code_rule *rule, *end;
-
-	if (unlikely(!walk->cache))
-		return NULL;
-
-	rule = set_of(walk->cache, pc);
-	for (end = rule + CODE_CACHE_WAYS; rule < end; rule++) {
-		if (likely(rule->address == pc && rule->tag == tag_of(walk, interrupted)))
-			return rule;
-	}
-	return NULL;
-}
-
-static bool is_slot_off(struct frame_value value, unsigned int reg)
-{
-	return value.origin == FRAME_SLOT && value.reg == reg;
-}
-
-static void condense(const struct frame_rule *rule, struct code_rule *brief)
-{
-	const unsigned int base = rule->sp.reg;
-	bool is_plain = rule->exit == FRAME_EXIT_RETURN && is_slot_off(rule->pc, base);
-
-	brief->exit = rule->exit;
-	brief->pc = rule->pc;
-	brief->sp = rule->sp;
-	brief->base = base == FRAME_SP ? CODE_BASE_SP : CODE_BASE_NONE;
-
-	for (unsigned int index = 0; index < FRAME_KEPT; index++) {
-		const unsigned int reg = frame_kept_reg(index);
-
-		if (base == reg)
-			brief->base = index;
-		brief->kept[index] = rule->kept[index];
-		is_plain &= is_slot_off(rule->kept[index], base) ||
-			    frame_same_value(rule->kept[index], frame_register(reg));
-	}
-	if (!is_plain)
-		brief->base = CODE_BASE_NONE;
-}
-
-/* What a search has found for lack of text or of time would not be found again. */
-static void remember(struct code_walk *walk, unsigned long pc, bool interrupted,
-		     const struct frame_rule *rule)
-{
-	const unsigned int first = interrupted ? FIRST_INTERRUPTED_WAY : 0;
-	struct code_rule *set;
-
-	if (!walk->cache || walk->missed_text || walk->walk.budget < 0 || rule->by_flags ||
-	    !code_walk_text_is_same(walk))
-		return;
-
-	set = set_of(walk->cache, pc);
-	for (unsigned int way = CODE_CACHE_WAYS - 1; way > first; way--)
-		set[way] = set[way - 1];
-
-	set[first].tag = tag_of(walk, interrupted);
-	set[first].address = pc;
-	condense(rule, &set[first]);
-}
-
-static void expand(const struct code_rule *brief, struct frame_rule *rule)
-{
-	*rule = (struct frame_rule){
-		.exit = brief->exit, .pc = brief->pc, .ra = brief->pc, .sp = brief->sp,
-	};
-	for (unsigned int index = 0; index < FRAME_KEPT; index++)
-		rule->kept[index] = brief->kept[index];
-}
-
-static void find_at_call(struct stack_walk *frame, struct frame_place place,
-			 struct frame_rule *rule)
-{
-	struct code_walk *walk = code_of(frame);
-	const struct code_rule *known = recall(walk, place.pc, false);
-
-	if (known) {
-		expand(known, rule);
-	} else {
-		frame_find_rule_at_call(frame, place, rule);
-		remember(walk, place.pc, false, rule);
-	}
-}
-
-static bool recall_interrupted(struct stack_walk *frame, unsigned long pc, struct frame_rule *rule)
-{
-	const struct code_rule *known = recall(code_of(frame), pc, true);
-
-	if (!known || known->exit != FRAME_EXIT_RETURN)
-		return false;
-
-	expand(known, rule);
-	return true;
-}
-
-static const struct frame_cache fixed_text_cache = { find_at_call, recall_interrupted };
 
 /*
  * The entry code has no prologue to go by, and would be given that of a neighbour. A function
@@ -146,7 +27,7 @@ static bool find_rule(struct code_walk *walk, enum code_text text, struct frame_
 	if (frame->interrupted) {
 		frame_find_rule_anywhere(frame,
 					 (struct frame_place){ place.pc, place.code | walk->state },
-					 text == CODE_TEXT_FIXED ? &fixed_text_cache :
+					 text == CODE_TEXT_FIXED ? &code_fixed_text_cache :
 								   &frame_no_cache, rule);
 	} else if (!frame_follows_call(frame, place)) {
 		frame_find_rule_at_handler_return(frame, place, rule);
@@ -177,7 +58,7 @@ static bool enter_helper(struct code_walk *walk)
 
 	for (unsigned int index = 0; index < FRAME_KEPT; index++)
 		rule.kept[index] = frame_register(frame_kept_reg(index));
-	condense(&rule, &walk->spare);
+	code_condense(walk, &rule, &walk->spare);
 	walk->rule = &walk->spare;
 	return true;
 }
@@ -198,12 +79,12 @@ static noinline bool search(struct code_walk *walk)
 		return false;
 	}
 	if (text == CODE_TEXT_FIXED)
-		remember(walk, walk->walk.pc, walk->walk.interrupted, &rule);
+		code_remember(walk, walk->walk.pc, walk->walk.interrupted, &rule);
 
 	/* A rule can rest on what a search did not find. */
 	if (blame(walk, CODE_WALK_ROOT) != CODE_WALK_ROOT)
 		rule.exit = FRAME_EXIT_UNKNOWN;
-	condense(&rule, &walk->spare);
+	code_condense(walk, &rule, &walk->spare);
 	walk->rule = &walk->spare;
 	return true;
 }
@@ -212,7 +93,7 @@ static __always_inline bool accept(struct stack_walk *frame)
 {
 	struct code_walk *walk = code_of(frame);
 
-	walk->rule = recall(walk, frame->pc, frame->interrupted);
+	walk->rule = code_recall(walk, frame->pc, frame->interrupted);
 	return likely(walk->rule) || search(walk);
 }
 
@@ -244,7 +125,7 @@ static unsigned long resolve(const struct code_walk *walk, struct frame_value va
 	return value.origin == FRAME_SLOT ? code_walk_load(walk, base, err) : base;
 }
 
-static bool step_by_any_rule(struct code_walk *walk, const struct code_rule *rule)
+static bool step_by_rule(struct code_walk *walk, const struct code_rule *rule)
 {
 	const bool has_no_stack = frame_same_value(rule->sp, frame_register(FRAME_SP));
 	unsigned long kept[FRAME_KEPT] = {}, pc;
@@ -269,12 +150,14 @@ static bool step_by_any_rule(struct code_walk *walk, const struct code_rule *rul
 	return !err;
 }
 
-static noinline bool step_otherwise(struct code_walk *walk)
+static bool step(struct stack_walk *frame)
 {
-	const enum frame_exit exit = walk->rule->exit;
+	struct code_walk *walk = code_of(frame);
+	const enum frame_exit exit = code_rule_exit(walk->rule);
 
+	frame->changed_stack = false;
 	if (exit == FRAME_EXIT_RETURN)
-		return step_by_any_rule(walk, walk->rule);
+		return step_by_rule(walk, walk->rule);
 
 	if (exit != FRAME_EXIT_SIGNAL && exit != FRAME_EXIT_RT_SIGNAL) {
 		walk->end = exit == FRAME_EXIT_ROOT ? CODE_WALK_ROOT :
@@ -292,34 +175,65 @@ static noinline bool step_otherwise(struct code_walk *walk)
 	return true;
 }
 
-static __always_inline bool step(struct stack_walk *frame)
+/*
+ * Nearly all frames have a plain rule and a caller that is in the cache. This loop keeps them
+ * in registers. A slot that cannot be read gives zero, which is in no cache and is no base.
+ */
+static noinline void store_known(struct stack_walk *frame, struct perf_callchain_entry_ctx *entry)
 {
 	struct code_walk *walk = code_of(frame);
+	u64 *first = &entry->entry->ip[entry->entry->nr], *next = first;
+	const u64 *end = first + (entry->max_stack - entry->nr), tag = code_tag_of(walk, false);
+	const unsigned int size = frame_word_size(walk->code);
+	const unsigned long limit = walk->stack_limit;
 	const struct code_rule *rule = walk->rule;
-	unsigned long base = frame->sp, sp;
-	int err = 0;
+	struct code_cache *cache = walk->cache;
+	unsigned long sp = frame->sp;
 
-	frame->changed_stack = false;
-	if (rule->base != CODE_BASE_SP) {
-		if (unlikely(rule->base == CODE_BASE_NONE))
-			return step_otherwise(walk);
-		base = walk->kept[rule->base];
+	if (!cache || entry->contexts_maxed)
+		return;
+
+	while (next < end) {
+		unsigned long base = sp, caller_sp, pc;
+		const struct code_rule *caller;
+		int err = 0;
+
+		if (rule->base != CODE_BASE_SP) {
+			if (unlikely(rule->base >= CODE_BASE_NONE))
+				break;
+			base = walk->kept[rule->base];
+		}
+		if (unlikely(base & (size - 1)))
+			break;
+
+		pc = code_walk_load_aligned(base + rule->pc.offset, size, limit, &err);
+		caller = code_look_up_call(cache, pc, tag);
+		caller_sp = base + rule->sp.offset;
+		if (unlikely(rule->slots & BIT(CODE_BASE_SP)))
+			caller_sp = code_walk_load_aligned(caller_sp, size, limit, &err);
+		if (unlikely(!caller || caller_sp <= sp))
+			break;
+
+#pragma GCC unroll 4
+		for (unsigned int index = 0; index < FRAME_KEPT; index++) {
+			const unsigned long slot = base + rule->kept[index].offset;
+
+			if (rule->slots & BIT(index))
+				walk->kept[index] = code_walk_load_aligned(slot, size, limit, &err);
+		}
+		sp = caller_sp;
+		rule = caller;
+		*next++ = pc;
 	}
+	if (next == first)
+		return;
 
-	for (unsigned int index = 0; index < FRAME_KEPT; index++) {
-		const struct frame_value kept = rule->kept[index];
-
-		if (kept.origin == FRAME_SLOT)
-			walk->kept[index] = code_walk_load(walk, base + kept.offset, &err);
-	}
-	frame->pc = code_walk_load(walk, base + rule->pc.offset, &err);
-	sp = base + rule->sp.offset;
-	frame->sp = unlikely(rule->sp.origin == FRAME_SLOT) ? code_walk_load(walk, sp, &err) : sp;
+	entry->entry->nr += next - first;
+	entry->nr += next - first;
+	frame->pc = next[-1];
+	frame->sp = sp;
 	frame->interrupted = false;
-
-	if (unlikely(err))
-		walk->end = CODE_WALK_UNREADABLE;
-	return !err;
+	walk->rule = rule;
 }
 
 static unsigned long untrace(struct stack_walk *frame)
@@ -331,14 +245,17 @@ static const struct stack_stepper code_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = untrace,
+	.store_known = store_known,
 };
 
 void code_walk_callers(struct code_walk *walk, struct perf_callchain_entry_ctx *entry)
 {
 	walk->walk.has_landing_pads = true;
 	enter(walk, walk->regs);
-	if (accept(&walk->walk))
+	if (accept(&walk->walk)) {
+		store_known(&walk->walk, entry);
 		stack_walk_callers(&walk->walk, &code_stepper, entry);
+	}
 
 	if (entry->nr >= entry->max_stack)
 		walk->end = CODE_WALK_DEPTH;

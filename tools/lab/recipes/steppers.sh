@@ -8,6 +8,8 @@ csky=/src/arch/csky/events
 mips=/src/arch/mips/events
 loongarch=/src/arch/loongarch/events
 frames=(/src/kernel/events/frames/{literal,prologue,rule,search,trail}.c)
+code_walk=/src/kernel/events/code_walk
+probe=("${frames[@]}" "$code_walk/spread.c" "$tests/rule_probe.c")
 
 # host.h stands in for every kernel header but the walker's own.
 mkdir -p linux/perf asm
@@ -28,9 +30,9 @@ build mips_rules mips "${frames[@]}" "$mips"/insn{,16}.c "$tests/mips_rules.c"
 build loongarch_walks loongarch "${frames[@]}" "$loongarch"/{insn,prologue,frame_pointer}.c \
 	"$tests/loongarch_walks.c"
 build arm_code_walks arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c \
-	/src/kernel/events/code_walk/code_stepper.c "$tests/arm_code_walks.c"
-build arm_probe arm "${frames[@]}" "$arm"/decode_{arm,thumb}.c "$tests/rule_probe.c"
-build mips_probe mips "${frames[@]}" "$mips"/insn{,16}.c "$tests/rule_probe.c"
+	"$code_walk"/{code_stepper,rule_cache,spread}.c "$tests/arm_code_walks.c"
+build arm_probe arm "${probe[@]}" "$arm"/decode_{arm,thumb}.c
+build mips_probe mips "${probe[@]}" "$mips"/insn{,16}.c
 build csky_walks csky "${frames[@]}" "$csky"/{insn,frame_pointer}.c "$tests/csky_walks.c"
-build csky_probe csky "${frames[@]}" "$csky/insn.c" "$tests/rule_probe.c"
-build loongarch_probe loongarch "${frames[@]}" "$loongarch/insn.c" "$tests/rule_probe.c"
+build csky_probe csky "${probe[@]}" "$csky/insn.c"
+build loongarch_probe loongarch "${probe[@]}" "$loongarch/insn.c"

@@ -141,6 +141,8 @@ def judge(elf: Elf, skipped: str = "$^", only_calls: bool = False) -> Verdicts:
     """skipped: a pattern for the functions whose CFI is false."""
     questions = [question for question in _questions(elf, skipped)
                  if question.where == "call" or not only_calls]
+    # Backwards in every other 64 bytes, as a rule is shared with neighbours on both sides.
+    questions.sort(key=lambda question: question.pc ^ (63 if question.pc & 64 else 0))
     probe = [f"{root.inside(userspace.steppers())}/{elf.arch.linux}_probe", root.inside(elf.path),
              *map(str, (elf.text.offset, elf.text.address, elf.text.size)),
              "big" if "big endian" in elf.header else "little"]

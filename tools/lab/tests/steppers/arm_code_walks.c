@@ -239,6 +239,29 @@ TEST(sample_in_a_long_run_builds_on_an_earlier_one)
 	EXPECT_STREQ(callers(AT(3), AT(2), 30), "2");
 }
 
+TEST(neighbours_share_a_rule_up_to_a_change_of_frame)
+{
+	THUMB(OTHER, PUSH_R4_LR, OTHER, OTHER, OTHER, OTHER, OTHER, ADD_SP(0), POP_R4_PC, CALL_R3,
+	      B(-1), CALL_R3, B(-1));
+	stack[1] = AT(10);
+	EXPECT_STREQ(CALLERS(5, 12), "10");
+	for (unsigned int index = 2; index <= 7; index++) {
+		EXPECT_STREQ(CALLERS(index, 12), "10");
+		EXPECT_EQ(walk.searches, 0);
+	}
+	EXPECT_STREQ(CALLERS(1, 12), "12");
+}
+
+TEST(rule_is_not_shared_across_its_slot)
+{
+	/* The code at 2 is also reached with nothing in the slot. */
+	THUMB(OTHER, LOAD_SP(3, 4), OTHER, ADD_SP(8), BX(3), CALL_R3, B(-1));
+	stack[1] = AT(6);
+	EXPECT_STREQ(CALLERS(0, 0), "6");
+	EXPECT_STREQ(CALLERS(1, 0), "6");
+	EXPECT_STREQ(CALLERS(2, 0), "");
+}
+
 TEST(function_next_to_the_entry_code_is_not_the_root)
 {
 	THUMB(OTHER, CALL_R3, B(-1), PUSH_R4_LR, CALL_R3, POP_R4_PC, BX(14));

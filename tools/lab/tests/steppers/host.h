@@ -72,6 +72,7 @@ struct perf_callchain_entry_ctx {
 	struct perf_callchain_entry *entry;
 	u32 max_stack;
 	u32 nr;
+	bool contexts_maxed;
 };
 
 static inline int perf_callchain_store(struct perf_callchain_entry_ctx *ctx, u64 ip)

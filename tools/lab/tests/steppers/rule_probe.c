@@ -7,6 +7,7 @@
 #include <err.h>
 #include <stdlib.h>
 
+#include "code_walk/rule_cache.h"
 #include "rules.h"
 
 static u32 *text;
@@ -33,9 +34,29 @@ static void find_at_call(struct stack_walk *walk, struct frame_place place, stru
 	walk->budget = budget;
 }
 
+/* In a program, a sample gets the rule of an earlier one if the cache would give it that. */
+static void find_at_sample(struct stack_walk *walk, struct frame_place place,
+			   struct frame_rule *rule)
+{
+	static const struct frame_cache cache = { .at_call = find_at_call };
+	static struct frame_rule last;
+	static unsigned long line;
+	static u16 places;
+
+	if (code_line_of(place.pc) != line || !(places & code_place_of(place.pc))) {
+		frame_find_rule_anywhere(walk, place, &cache, &last);
+		line = code_line_of(place.pc);
+		places = 0;
+		/* Only ARM has conditions, and its code is all state. */
+		if (walk->has_landing_pads && last.exit == FRAME_EXIT_RETURN && !last.by_flags)
+			places = code_spread_rule(walk, place,
+						  FRAME_HAS_CONDITIONS ? 0 : place.code, &last);
+	}
+	*rule = last;
+}
+
 int main(int argc, char **argv)
 {
-	const struct frame_cache cache = { .at_call = find_at_call };
 	FILE *file = argc == 6 ? fopen(argv[1], "rb") : NULL;
 	struct frame_place place;
 	char where[8];
@@ -57,7 +78,7 @@ int main(int argc, char **argv)
 		/* Kernels are in the upper half of memory. */
 		walk.has_landing_pads = !(base & BIT(31));
 		if (walk.interrupted)
-			frame_find_rule_anywhere(&walk, place, &cache, &rule);
+			find_at_sample(&walk, place, &rule);
 		else if (frame_follows_call(&walk, place))
 			frame_find_rule_at_call(&walk, place, &rule);
 		printf("%d %s\n", STACK_WALK_BUDGET - walk.budget, describe(&rule, FRAME_KEPT));
