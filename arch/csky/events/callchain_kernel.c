@@ -1,11 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel call chains: frame rules applied to the task's stack, which interrupts use as well. */
+#include <linux/container_of.h>
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/perf/frame_rule.h>
 #include <linux/sched/task_stack.h>
 
 #include <abi/regdef.h>
+
+struct csky_kernel_walk {
+	struct stack_walk walk;
+	/* Where the graph tracer has filed pc, if that is its trampoline. */
+	unsigned long graph_key;
+};
+
+static struct csky_kernel_walk *kernel_of(struct stack_walk *walk)
+{
+	return container_of(walk, struct csky_kernel_walk, walk);
+}
 
 static bool on_task_stack(unsigned long addr, unsigned long size)
 {
@@ -47,6 +59,8 @@ static bool step(struct stack_walk *walk)
 	if (rule.exit != FRAME_EXIT_RETURN)
 		return rule.exit == FRAME_EXIT_EXCEPTION && step_exception(walk);
 
+	/* A function that has made its frame pushes lr once more, to call the tracer. */
+	kernel_of(walk)->graph_key = walk->sp - sizeof(long);
 	frame_apply_rule(walk, &rule, read_stack);
 	return on_task_stack(walk->sp, 0);
 }
@@ -60,10 +74,9 @@ static bool accept(struct stack_walk *walk)
 		 frame_follows_call(walk, (struct frame_place){ walk->pc, CSKY_CODE })));
 }
 
-/* A function pushes lr to call the graph tracer, before it makes its frame. That is the key. */
 static unsigned long untrace(struct stack_walk *walk)
 {
-	return stack_walk_untrace_kernel(walk, walk->sp - sizeof(long), 0);
+	return stack_walk_untrace_kernel(walk, kernel_of(walk)->graph_key, 0);
 }
 
 static const struct stack_stepper kernel_stepper = {
@@ -74,20 +87,21 @@ static const struct stack_stepper kernel_stepper = {
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
-	struct stack_walk walk = {};
+	struct csky_kernel_walk kernel = {};
+	struct stack_walk *walk = &kernel.walk;
 	const u32 before = entry->nr;
 
-	frame_begin_kernel_walk(&walk);
-	enter(&walk, regs);
+	frame_begin_kernel_walk(walk);
+	enter(walk, regs);
 
 	/* With no vector, this is a snapshot of the function that returns to the PC. */
 	if (!trap_no(regs) && regs->pc == regs->lr)
-		walk.pc = regs->orig_a0;
+		walk->pc = regs->orig_a0;
 	else
 		perf_callchain_store(entry, regs->pc);
 
-	stack_walk_callers(&walk, &kernel_stepper, entry);
+	stack_walk_callers(walk, &kernel_stepper, entry);
 	if (entry->nr == before)
 		perf_callchain_store(entry, regs->pc);
-	stack_walk_end_kernel(&walk);
+	stack_walk_end_kernel(walk);
 }

@@ -219,6 +219,7 @@ static int csky_pmu_probe(struct platform_device *pdev)
 	pmu->fixed_counters = COUNTERS;
 	pmu->width = width;
 	pmu->has_mode_filter = true;
+	pmu->disabled_must_fit = true;
 	pmu->irq_name = "csky-pmu";
 
 	err = hwpmu_init(pmu);

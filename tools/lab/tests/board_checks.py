@@ -70,7 +70,9 @@ class BoardTest(LabTest):
         found = chains(self.output(
             f"perf record -q -e sched:sched_switch --call-graph dwarf /share/a; {CHAINS}",
             BOARD=board, SHARE=self.scratch))
-        self.assertRegex("\n".join(found), r"__schedule schedule do_nanosleep .* middle outer main")
+        # __schedule can be the first in its section, and then has a second name.
+        self.assertRegex("\n".join(found),
+                         r"__sched(ule|_text_start) schedule do_nanosleep .* middle outer main")
 
     def check_uretprobe(self, board):
         stacks = profile.fold(self.run_program(
@@ -83,6 +85,9 @@ class BoardTest(LabTest):
     def check_kernel_frames(self, board, config="default", tracer="nop"):
         arch = boards.load(board).arch
         script = kernel_edges.SCRIPT
+        # Its board has few devices for find to go through.
+        if arch.linux == "csky":
+            script = script.replace("1 2 3 4 5 6 7 8", "$(seq 64)")
         if tracer != "nop":
             script = (f"echo {tracer} >/sys/kernel/tracing/current_tracer; " +
                       script.replace("1 2 3 4 5 6 7 8", "1").replace("20011", "200003")

@@ -65,9 +65,12 @@ def _loongarch_transfers(text):
 
 
 def _csky_transfers(text):
+    # The entry code puts this in lr, and jumps to schedule().
+    by_hand = int(re.search(r"^(\w+) <ret_from_exception>:", text, re.M)[1], 16)
     for address, op, target in re.findall(r"^(\w+):\t(b\w*|jmpi)\s[^/\n]*0x(\w{8})\t", text, re.M):
         here = int(address, 16)
-        yield here, here + 4 if op == "bsr" else None, int(target, 16)
+        if here + 4 != by_hand:
+            yield here, here + 4 if op == "bsr" else None, int(target, 16)
     for address in re.findall(r"^(\w+):\tjmp\s", text, re.M):
         yield int(address, 16), None, None
 

@@ -32,7 +32,7 @@ class Essential(BoardTest):
     def test_raw_event_with_no_counter_is_refused(self):
         text = self.output(f"perf stat -x, -e r0,r9,r1c,r21,r100000001,r1b {BUSY} 2>&1",
                            BOARD=BOARD)
-        self.assertEqual([line.split(",")[0] for line in text.splitlines()],
+        self.assertEqual(re.findall(r"^([^,\n]+),", text, re.M),
                          ["<not supported>"] * 5 + ["0"])
 
     def test_events_with_different_filters_take_turns(self):

@@ -16,6 +16,8 @@ CLANG_FOR_LAYOUTS ?= $(shell command -v clang)
 ifneq ($(filter csky%,$(MACHINE)),)
 # With the other saved registers out of use, any GCC makes the records of -mbacktrace.
 LAYOUT_default += $(addprefix -ffixed-r,4 5 6 7 9 10 11)
+# For a larger frame it saves r4 all the same.
+LAYOUT_default += -DLARGE_FRAME=1000
 LAYOUT_scattered := -fno-omit-frame-pointer
 LAYOUTS += scattered
 endif

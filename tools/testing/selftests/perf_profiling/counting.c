@@ -108,8 +108,13 @@ TEST_F(counting, two_cycles_events_in_a_group)
 TEST_F(counting, group_led_by_a_software_event)
 {
 	int leader = join(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), -1);
-	int cycles = join(CYCLES, leader), instructions = join(loop_instructions(), leader);
+	struct perf_event_attr attr = loop_instructions();
+	int cycles, instructions;
 
+	/* Both with one mode filter, as some PMUs have only one. */
+	attr.config = PERF_COUNT_HW_CPU_CYCLES;
+	cycles = join(attr, leader);
+	instructions = join(loop_instructions(), leader);
 	ASSERT_GE(cycles, 0);
 	ASSERT_GE(instructions, 0);
 	EXPECT_GT(count_loop(leader, LOOP), 0);
@@ -222,7 +227,7 @@ static __u64 count_both_modes(int fd)
 	return read_count(fd);
 }
 
-/* In two runs, as some PMUs have only two counters. */
+/* In a run each, as some PMUs have one mode filter for all counters. */
 TEST_F(counting, modes_add_up)
 {
 	struct perf_event_attr user = INSTRUCTIONS, kernel = INSTRUCTIONS;
@@ -233,12 +238,12 @@ TEST_F(counting, modes_add_up)
 	in_user = join(user, -1);
 	if (in_user == -EINVAL)
 		SKIP(return, "this PMU has no mode filter");
-	in_kernel = join(kernel, in_user);
+	in_kernel = join(kernel, -1);
 	ASSERT_GE(in_user, 0);
 	ASSERT_GE(in_kernel, 0);
 
 	EXPECT_NEAR(count_both_modes(in_user), LOOP, 5);
-	EXPECT_GT(read_count(in_kernel), 500000);
+	EXPECT_GT(count_both_modes(in_kernel), 500000);
 	EXPECT_NEAR(read_count(in_user) + read_count(in_kernel),
 		    count_both_modes(join(INSTRUCTIONS, -1)), 1);
 }

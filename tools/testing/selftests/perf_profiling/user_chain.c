@@ -20,6 +20,10 @@
 /* A page fault also maps its neighbours, within a block of this size. */
 #define FAULT_AROUND	65536
 
+#ifndef LARGE_FRAME
+#define LARGE_FRAME	70000
+#endif
+
 #ifndef SHORT_PERCENT
 #define SHORT_PERCENT	0
 #endif
@@ -72,7 +76,7 @@ static noinline __section("code14") int level14(int n)
 
 static noinline __section("code13") int level13(int n)
 {
-	char large[70000], *room = large;
+	char large[LARGE_FRAME], *room = large;
 
 	keep(room);
 	return CALLER(13, level14(n));
