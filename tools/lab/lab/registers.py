@@ -44,15 +44,17 @@ class Event:
         return f"CPU{self.cpu} {self.name}{MODES[self.mode]}"
 
 
-def _events(cpus: int) -> list[Event]:
+def _events(target: Target) -> list[Event]:
     events = [Event(name, HARDWARE, config, mode)
               for (config, name), mode in product(enumerate(GENERIC), MODES)]
     events += [Event(f"{unit}-{op}-{result}", CACHE, u | o << 8 | r << 16)
                for (u, unit), (o, op), (r, result) in product(
                    enumerate(UNITS), enumerate(("load", "store", "prefetch")),
                    enumerate(("accesses", "misses")))]
-    events += [Event(f"r{config:x}", RAW, config) for config in (*range(256), 0x102, 0x8001)]
-    return [replace(event, cpu=cpu) for cpu in range(cpus) for event in events]
+    # On C-SKY the stock driver would read outside its table for any higher one.
+    raw = range(32) if target.board.arch.linux == "csky" else (*range(256), 0x102, 0x8001)
+    events += [Event(f"r{config:x}", RAW, config) for config in raw]
+    return [replace(event, cpu=cpu) for cpu in range(target.cpus) for event in events]
 
 
 def _started(trace: str, starting_bits: int) -> dict[int, set[str]]:
@@ -70,7 +72,7 @@ def _started(trace: str, starting_bits: int) -> dict[int, set[str]]:
 
 
 def programmed(target: Target) -> dict[Event, str]:
-    events = _events(target.cpus)
+    events = _events(target)
     periods = range(FIRST_PERIOD, FIRST_PERIOD + len(events) * PERIOD_STEP, PERIOD_STEP)
     lines = "".join(f"{event.cpu} {event.type} {event.config} {event.mode} {period}\n"
                     for event, period in zip(events, periods))

@@ -55,7 +55,9 @@ class BoardTest(LabTest):
         self.assertIn("luaV_execute", graph)
         whole = float(re.search(r"\(([\d.]+)%\) reach main", text)[1])
         print(f"# {board}: {whole}% reach main")
-        self.assertGreater(whole, 98)
+        # Up to 2.4% of the samples fall before main, or after it.
+        self.assertGreater(whole, 97)
+        self.assertNotIn(";$t;", (self.scratch / "stacks.folded").read_text())
         self.assertIn("auxsort", graph)
 
     def check_dwarf(self, board):

@@ -17,7 +17,8 @@ STOCK = boards.Target(BOARD, BASE, "stock")
 NAMES = {"zextb|zexth": "zext", "sextb|sexth": "sext", "rts": "jmp", r"xtrb\d": "xtrb",
          r"lrs\.(.)": r"ld_\1", r"srs\.(.)": r"st_\1", r"(sync|bar|tlbi)\..*": r"\1",
          r".*cache\..*": "cache", "pld[rw]": "pld"}
-NO_OPERANDS_COMPARED = "sync bar cache pld idly psrset psrclr tlbi bkpt".split()
+# For jmpi, objdump shows the content of the literal and not its place.
+NO_OPERANDS_COMPARED = "sync bar cache pld idly psrset psrclr tlbi bkpt jmpi".split()
 BRANCHES = "bsr br bt bf bez bnez bnezad bhz blsz blz bhsz grs".split()
 
 
@@ -32,7 +33,7 @@ def our_operands(name, fields, address):
         registers.insert(1, fields["z"] + numbers.pop() - 1)
     elif name in BRANCHES:
         numbers = [(address + numbers[0]) % 2 ** 32]
-    elif name in ("lrw", "jmpi", "jsri"):
+    elif name in ("lrw", "jsri"):
         numbers = [address + numbers[0] & ~3]
     elif name.startswith("cp"):
         numbers.reverse()
@@ -41,9 +42,9 @@ def our_operands(name, fields, address):
 
 def their_operands(op, text, comment):
     registers = [int(number) for number in re.findall(r"(?<!c)r(\d+)", text)]
-    text = re.sub(r"(?<!c)r\d+| <.*>$", "", text)
+    text = re.sub(r"(?<!c)r\d+| <[^,]*>$", "", text)
     numbers = [int(number, 0) for number in re.findall(r"0x[\da-f]+|\d+", text)]
-    if op in ("lrw", "jmpi", "jsri"):
+    if op in ("lrw", "jsri"):
         numbers = [int(re.search(r"(?:0x)?([\da-f]+)(?: <.*)?$", comment)[1], 16)]
     elif found := re.fullmatch(r"[sz]ext([bh])", op):
         numbers = [7 if found[1] == "b" else 15, 0]
@@ -111,7 +112,8 @@ class Model(BoardTest):
                                 CMD="$CC -static a.c -o a"))
         done = self.guest("/share/a; kill -l $?", BOARD=BOARD.name, KERNEL="stock",
                           SHARE=self.scratch)
-        self.assertEqual(self.succeeds(done), "ILL\n")
+        # This is the signal that Linux sends from that exception.
+        self.assertEqual(self.succeeds(done), "TRAP\n")
         self.assertIn("no instruction f4000000", done.stderr)
 
 

@@ -56,10 +56,10 @@ static void write_reset(void *opaque, hwaddr offset, uint64_t value, unsigned in
 static void add_reset_register(void)
 {
 	static const MemoryRegionOps ops = { .read = read_reset, .write = write_reset };
-	static MemoryRegion region;
+	MemoryRegion *region = g_new(MemoryRegion, 1);
 
-	memory_region_init_io(&region, NULL, &ops, NULL, "reset", 4);
-	memory_region_add_subregion(get_system_memory(), RESET_BASE, &region);
+	memory_region_init_io(region, NULL, &ops, NULL, "reset", 4);
+	memory_region_add_subregion(get_system_memory(), RESET_BASE, region);
 }
 
 static void require(bool condition, const char *complaint, const char *file)
