@@ -7,9 +7,9 @@ from lab import boards, root, tap, userspace
 from support import BASE
 
 ON_DISK = """
-    dd if=/dev/zero of=/tmp/image bs=1M count=8; mke2fs /tmp/image; mkdir /disk
-    mount -o loop -t ext2 /tmp/image /disk; cp /share/evicted_text /disk
-    umount /disk; mount -o loop -t ext2 /tmp/image /disk"""
+    set -e; dd if=/dev/zero of=/tmp/image bs=1M count=8; mke2fs -F /tmp/image; mkdir /disk
+    losetup /dev/loop0 /tmp/image; mount -t ext2 /dev/loop0 /disk; cp /share/evicted_text /disk
+    umount /disk; mount -t ext2 /dev/loop0 /disk"""
 
 
 class System(BoardTest):

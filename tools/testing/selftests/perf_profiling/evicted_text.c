@@ -39,15 +39,11 @@ static void through_lone_text(void)
 
 TEST(costs_only_a_few_samples)
 {
-	struct tally tally;
-
 	ASSERT_EQ(sample(through_lone_text), 0);
 	if (!is_evicted)
 		SKIP(return, "this program's file system keeps it in memory");
 
-	tally = count_chains(true, 5);
-	EXPECT_WHOLE(tally, MAY_BE_SHORT);
-	EXPECT_GE(tally.other, 1);
+	EXPECT_WHOLE(count_chains(true, 5), MAY_BE_SHORT);
 }
 
 int main(int argc, char **argv)

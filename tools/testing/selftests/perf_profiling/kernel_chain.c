@@ -217,7 +217,8 @@ TEST_F(kernel, chains_cross_the_interrupt_stack)
 {
 	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/timer/hrtimer_expire_entry/id"), 0);
 	look_up_paths(self->ring.fd, 600);
-	check_share(_metadata, &self->ring, "hrtimer_interrupt", 70);
+	/* On MIPS the graph tracer also replaces a return address before it has noted it. */
+	check_share(_metadata, &self->ring, "hrtimer_interrupt", variant->graph_tracer ? 50 : 70);
 }
 
 TEST_HARNESS_MAIN

@@ -42,6 +42,7 @@ struct ring {
 struct chain {
 	const __u64 *ips;
 	unsigned int length;
+	bool in_kernel;
 };
 
 static inline struct perf_event_attr event_attr(__u32 type, __u64 config)
@@ -139,11 +140,13 @@ static inline bool ring_next_chain(struct ring *ring, __u64 context, struct chai
 	const __u64 *sample;
 
 	while ((sample = ring_next(ring, PERF_RECORD_SAMPLE))) {
+		const __u16 misc = ((const struct perf_event_header *)sample)[-1].misc;
 		const __u64 *ip = sample + 1, *end = ip + sample[0];
 
 		while (ip < end && *ip++ != context)
 			continue;
 		*chain = (struct chain){ .ips = ip };
+		chain->in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 		while (ip < end && *ip++ < PERF_CONTEXT_MAX)
 			chain->length++;
 		if (chain->length)

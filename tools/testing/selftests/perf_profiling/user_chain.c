@@ -8,6 +8,7 @@
  */
 #include <alloca.h>
 #include <stdarg.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "perf_helpers.h"
@@ -260,6 +261,15 @@ static enum verdict judge(const struct chain *chain, unsigned int at, int level)
 	return IS_EXACT;
 }
 
+/* Before ARMv6, a task that has been switched to has no user memory for a while. */
+static bool may_be_switching(const struct chain *chain)
+{
+	struct utsname system;
+
+	return chain->in_kernel && chain->length == 1 && !uname(&system) &&
+	       !strncmp(system.machine, "armv5", 5);
+}
+
 static void check_known_chain(struct __test_metadata *_metadata)
 {
 	unsigned int counts[VERDICTS] = {}, seen = 0;
@@ -270,7 +280,7 @@ static void check_known_chain(struct __test_metadata *_metadata)
 		int level = level_of(chain.ips[0]);
 		enum verdict verdict;
 
-		if (level < DRIVER)
+		if (level < DRIVER || may_be_switching(&chain))
 			continue;
 		seen |= 1 << level;
 		verdict = judge(&chain, 0, level);
