@@ -2,6 +2,9 @@
 
 CFLAGS_insn.o += -Os
 
+# The compiler defines this, and struct pt_regs depends on it.
+CHECKFLAGS += $(if $(CONFIG_CPU_CK610),,-D__CSKYABIV2__)
+
 # A traced walker would change the return addresses that it is reading.
 ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
 

@@ -27,7 +27,7 @@
  * @loads_beyond: a literal beyond the call
  * @jumps: a jump to a place that is not known
  * @balanced: a return that undoes the prologue, which is therefore real
- * @returns: any return
+ * @has_return: any return
  * @goes_back: a call or a jump that lies before the prologue
  * @continues: the code that leads up to the call uses the frame, as a landing pad does
  * @moves_sp: an alloca, or an epilogue that allows for one
@@ -38,7 +38,7 @@ struct survey {
 	bool loads_beyond;
 	bool jumps;
 	bool balanced;
-	bool returns;
+	bool has_return;
 	bool goes_back;
 	bool continues;
 	bool moves_sp;
@@ -214,7 +214,7 @@ static struct survey survey_function(struct stack_walk *walk, unsigned long prol
 	for (event = search_follow(search); event;) {
 		if (event == SEARCH_EXIT)
 			survey.balanced |= undoes_prologue(&search->rule);
-		survey.returns |= event == SEARCH_EXIT && search->rule.exit == FRAME_EXIT_RETURN;
+		survey.has_return |= event == SEARCH_EXIT && search->rule.exit == FRAME_EXIT_RETURN;
 		survey.goes_back |= search->at < prologue;
 		survey.jumps |= event == SEARCH_JUMP;
 		survey.passes |= search->at - call.pc < FAR_BYTES &&
@@ -361,7 +361,7 @@ static struct survey reverse_prologue(struct stack_walk *walk, unsigned long pro
 /* An entry of a jump table can pass for a prologue. */
 static bool is_doubtful(struct survey survey)
 {
-	return (survey.returns || survey.goes_back) && !survey.balanced;
+	return (survey.has_return || survey.goes_back) && !survey.balanced;
 }
 
 /* The real one is then further back, and its function goes on past the call. */
