@@ -1,35 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints what one sample costs: flat, with user chains of two depths and, given an
- * argument, in a system call without and with its kernel chain.
- * Under icount a nanosecond is an instruction, so the clock counts all of it.
+ * For each run that the arguments name, prints its name, the instructions, frames and bytes of
+ * one sample, and the number of samples.
  */
 #include <err.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "clock.h"
 
 #define PERIOD		100003
 #define PASSES		30000000
-#define LOOKUPS		20000
+#define LOOKUPS		40000
+#define HOT_CALLS	10000000
 #define RING_BYTES	(4 << 20)
 
+struct run {
+	const char *name;
+	void (*work)(void);
+	void (*caller)(void);
+	unsigned int max_stack;
+	bool in_kernel;
+};
+
+static const struct run *run;
 static long long elapsed;
 static int event = -1;
-static bool in_kernel;
 
-static long long now(void)
+static void spin(void)
 {
-	struct timespec time;
+	for (int i = 0; i < PASSES; i++)
+		asm volatile("" : "+r" (i));
+}
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
+static void look_up_paths(void)
+{
+	for (int i = 0; i < LOOKUPS; i++)
+		syscall(__NR_faccessat, AT_FDCWD, "/sys/kernel/../devices/system", R_OK);
+}
+
+static __attribute__((noinline)) unsigned int mix(unsigned int value)
+{
+	return value ^ value >> 7;
+}
+
+#include "hot.h"
+
+static void call_hot(unsigned int functions)
+{
+	unsigned int value = 0;
+
+	for (unsigned int pass = 0; pass < HOT_CALLS / functions; pass++) {
+		for (unsigned int i = 0; i < functions; i++)
+			value = hot[i](value);
+	}
+}
+
+static void call_ten(void)
+{
+	call_hot(10);
+}
+
+static void call_hundred(void)
+{
+	call_hot(100);
 }
 
 static __attribute__((noinline)) void level0(void)
@@ -40,53 +81,61 @@ static __attribute__((noinline)) void level0(void)
 	sleep(1);
 	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
 	start = now();
-	if (in_kernel) {
-		for (int i = 0; i < LOOKUPS; i++)
-			syscall(__NR_faccessat, AT_FDCWD, "/sys/kernel/../devices/system", R_OK);
-	} else {
-		for (int i = 0; i < PASSES; i++)
-			asm volatile("" : "+r" (i));
-	}
+	run->work();
 	elapsed = now() - start;
 	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-/* Distinct functions, as recursion would flatter anything that remembers a frame. */
-#define LEVEL(n, callee) \
-static __attribute__((noinline)) void level##n(void) { level##callee(); asm volatile(""); }
+#include "levels.h"
 
-LEVEL(1, 0) LEVEL(2, 1) LEVEL(3, 2) LEVEL(4, 3)
-LEVEL(5, 4) LEVEL(6, 5) LEVEL(7, 6) LEVEL(8, 7)
-LEVEL(9, 8) LEVEL(10, 9) LEVEL(11, 10) LEVEL(12, 11)
-LEVEL(13, 12) LEVEL(14, 13) LEVEL(15, 14) LEVEL(16, 15)
-LEVEL(17, 16) LEVEL(18, 17) LEVEL(19, 18) LEVEL(20, 19)
-LEVEL(21, 20) LEVEL(22, 21) LEVEL(23, 22) LEVEL(24, 23)
-LEVEL(25, 24) LEVEL(26, 25) LEVEL(27, 26) LEVEL(28, 27)
-LEVEL(29, 28) LEVEL(30, 29) LEVEL(31, 30) LEVEL(32, 31)
+/* With no max_stack, a sample has no call chain. */
+static const struct run runs[] = {
+	{ "flat", spin, level0 },
+	{ "shallow", spin, level0, PERF_MAX_STACK_DEPTH },
+	{ "deep", spin, level32, PERF_MAX_STACK_DEPTH },
+	{ "deepest", spin, level120, PERF_MAX_STACK_DEPTH },
+	{ "narrow", call_ten, level16, PERF_MAX_STACK_DEPTH },
+	{ "wide", call_hundred, level16, PERF_MAX_STACK_DEPTH },
+	{ "kernel-flat", look_up_paths, level0, 0, true },
+	{ "kernel-short", look_up_paths, level0, 2, true },
+	{ "kernel", look_up_paths, level0, PERF_MAX_STACK_DEPTH, true },
+};
 
-static void measure(const char *name, void (*workload)(void), __u64 extra)
+static void open_event(void)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_CPU_CYCLES,
 		.sample_period = PERIOD,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | extra,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       (run->max_stack ? PERF_SAMPLE_CALLCHAIN : 0),
+		.sample_max_stack = run->max_stack,
 		.disabled = 1,
-		.exclude_callchain_user = in_kernel,
+		.exclude_callchain_user = run->in_kernel,
 	};
+
+#ifdef __x86_64__
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_CPU_CLOCK;
+#endif
+	event = syscall(__NR_perf_event_open, &attr, 0, -1, -1, 0);
+}
+
+static void measure(void)
+{
 	unsigned long samples = 0, frames = 0;
 	struct perf_event_mmap_page *ring;
 	long long plain;
 
 	event = -1;
-	workload();
+	run->caller();
 	plain = elapsed;
 
-	event = syscall(__NR_perf_event_open, &attr, 0, -1, -1, 0);
+	open_event();
 	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
 	if (ring == MAP_FAILED)
 		errx(1, "cannot sample cycles");
-	workload();
+	run->caller();
 
 	for (size_t at = 0; at < ring->data_head;) {
 		const struct perf_event_header *header = (void *)ring + getpagesize() + at;
@@ -95,26 +144,23 @@ static void measure(const char *name, void (*workload)(void), __u64 extra)
 			errx(1, "sampling was throttled or lost");
 		samples++;
 		/* The chain's length follows the three other fields, and includes a marker. */
-		if (extra && ((const __u64 *)(header + 1))[3])
+		if (run->max_stack && ((const __u64 *)(header + 1))[3])
 			frames += ((const __u64 *)(header + 1))[3] - 1;
 		at += header->size;
 	}
-	printf("%s %.1f %.2f\n", name, (double)(elapsed - plain) / samples,
-	       (double)frames / samples);
+	printf("%s %.1f %.2f %.1f %lu\n", run->name, (double)(elapsed - plain) / samples,
+	       (double)frames / samples, (double)ring->data_head / samples, samples);
 	munmap(ring, getpagesize() + RING_BYTES);
 	close(event);
 }
 
 int main(int argc, char **argv)
 {
-	measure("flat", level0, 0);
-	measure("shallow", level0, PERF_SAMPLE_CALLCHAIN);
-	measure("deep", level32, PERF_SAMPLE_CALLCHAIN);
-	if (argc < 2)
-		return 0;
-
-	in_kernel = true;
-	measure("kernel-flat", level0, 0);
-	measure("kernel", level0, PERF_SAMPLE_CALLCHAIN);
+	while (*++argv) {
+		for (run = runs; run < runs + sizeof(runs) / sizeof(*runs); run++) {
+			if (!strcmp(run->name, *argv))
+				measure();
+		}
+	}
 	return 0;
 }

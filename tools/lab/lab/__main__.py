@@ -88,8 +88,11 @@ def run_check(everything: bool) -> None:
 
 
 def run_bench() -> None:
-    for board in [os.environ["BOARD"]] if os.environ.get("BOARD") else bench.BOARDS:
-        bench.run(boards.choose({**os.environ, "BOARD": board}))
+    if os.environ.get("SAMPLE"):
+        bench.attribute(_target(), os.environ["SAMPLE"])
+        return
+    names = [os.environ["BOARD"]] if os.environ.get("BOARD") else bench.BOARDS
+    bench.run([boards.choose({**os.environ, "BOARD": name}) for name in names], _out("bench"))
 
 
 def _stock(base: str) -> Path:

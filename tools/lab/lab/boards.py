@@ -56,11 +56,16 @@ class Board:
     device_module: str = ""
     secure_machine: str = ""
     cannot_boot: str = ""
+    firmware: str = ""
 
     @property
     def megabytes(self) -> int:
         options = self.machine.split()
         return int(options[options.index("-m") + 1]) if "-m" in options else QEMU_MEGABYTES
+
+    @property
+    def has_pmu(self) -> bool:
+        return self.arch.linux != "x86"
 
     def configs(self) -> list[str]:
         return [name for name in self.arch.configs() if name not in self.cannot_boot.split()]

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import LabError, cache, devicetree, kernel, qemu, root, userspace
+from . import LabError, cache, debian, devicetree, kernel, qemu, root, userspace
 from .boards import Target
 
 Sink = Callable[[bytes], object]
@@ -80,6 +80,9 @@ def run(target: Target, job: Job) -> Outcome:
     with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as name:
         scratch = Path(name)
         machine = [root.inside(emulator), *_machine_options(target)]
+        if target.board.firmware:
+            package, file = target.board.firmware.split()
+            machine += ["-bios", root.inside(debian.binary(package) / "src" / file)]
         if target.board.dtb:
             devicetree.write(target, machine, linux, scratch)
             machine += ["-dtb", "/run/lab/board.dtb"]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from patchset import Changes, compose
 
-from . import LAB, boards, debian, recipe
-from .boards import Arch
+from . import LAB, boards, debian, recipe, root
+from .boards import Arch, Target
 
 NOT_COMPILED = ("Documentation/", "MAINTAINERS", "tools/")
 
@@ -49,3 +49,14 @@ def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
                         changes=compiled(arch, series(base)) if patched else {},
                         env={**environment(arch, config, patched), "IMAGE": arch.image,
                              "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))})
+
+
+def functions(target: Target) -> list[tuple[int, str]]:
+    """Those of a guest's kernel, in the order of their addresses."""
+    linux = build(target.board.arch, target.linux, target.kernel, target.config)
+    listing = root.output(root.command([f"{target.board.arch.triplet}-nm", "--defined-only",
+                                        root.inside(linux / "vmlinux")]))
+    # Thumb functions have bit 0 set. On x86 it is part of the address.
+    mask = ~int(target.board.arch.linux == "arm")
+    return sorted((int(address, 16) & mask, name) for address, name in
+                  re.findall(r"^(\w+) [TtW] (\w\S*)$", listing, re.MULTILINE))

@@ -107,7 +107,8 @@ def compile_series(base: str, arch: Arch) -> list[Result]:
 
 def compile_each_patch(base: str) -> list[Result]:
     """For the architecture that the patch is about, or else for the default one."""
-    arches = [boards.load(name).arch for name in (boards.DEFAULT_BOARD, "24k", "la464", "ck860")]
+    arches = [boards.load(name).arch
+              for name in (boards.DEFAULT_BOARD, "24k", "la464", "ck860", "x86-64")]
     xscale = boards.load("xscale1").arch
     so_far: Changes = {}
     results = []

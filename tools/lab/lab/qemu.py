@@ -24,4 +24,4 @@ def build(target: str) -> Path:
     # Most of QEMU is the same for every target, so all are built in one folder.
     return recipe.build(f"qemu-{target}", "qemu", package, compiler="gcc", changes=changes,
                         env={"TARGETS": " ".join(TARGETS), "TARGET": target},
-                        folder="-".join(["qemu", *TARGETS])) / f"qemu-system-{target}"
+                        folder="qemu") / f"qemu-system-{target}"

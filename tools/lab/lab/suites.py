@@ -72,7 +72,8 @@ def _trouble(outcome: guest.Outcome) -> list[Result]:
 
 def _stock_fault(target: Target, tests: str) -> list[Result]:
     """A fault counts as fixed only if its test fails on the stock kernel."""
-    return [Result(result.name, "passed" if result.verdict == "failed" and ": " in result.name
+    return [result if result.verdict == "skipped" else
+            Result(result.name, "passed" if result.verdict == "failed" and ": " in result.name
                    else "failed", "this was to fail on the stock kernel")
             for result in _selftests(replace(target, kernel="stock"), tests)]
 
@@ -135,7 +136,8 @@ def _essential(base: str) -> Iterator[Suite]:
 
 
 def _every_board(base: str) -> Iterator[Target]:
-    return (_board(name, base, cpus=min(boards.load(name).max_cpus, 4)) for name in boards.names())
+    return (_board(board.name, base, cpus=min(board.max_cpus, 4))
+            for board in map(boards.load, boards.names()) if board.has_pmu)
 
 
 def _further(base: str) -> Iterator[Suite]:
@@ -146,8 +148,10 @@ def _further(base: str) -> Iterator[Suite]:
                 partial(_unittest, "test_arm11_xscale.Essential", base))
     yield Suite(f"perf on LoongArch, LINUX={base}",
                 partial(_unittest, "test_loongarch.Essential", base))
+    yield Suite(f"KUnit, {_board('ck860', base)}", partial(_kunit, _board("ck860", base)))
     yield Suite(f"perf on C-SKY, LINUX={base}", partial(_unittest, "test_csky.Essential", base))
-    for arch in (boards.load("xscale1").arch, boards.load("ck860").arch):
+    yield Suite(f"kernel chains on x86-64, LINUX={base}", partial(_unittest, "test_x86", base))
+    for arch in (boards.load(name).arch for name in ("xscale1", "ck860", "x86-64")):
         yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
                     partial(lint.compile_series, base, arch))
     yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",

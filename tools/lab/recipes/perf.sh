@@ -9,6 +9,8 @@ export PKG_CONFIG_LIBDIR=/libtraceevent/lib/pkgconfig
 unset CC
 # The linker's default is not always the compiler's ABI.
 emulation=$("$TRIPLET-gcc" -### none.o 2>&1 | grep -oP ' -m ?\K\w*elf\w*' || :)
+# x86's event lists are for a PMU that QEMU lacks.
+[ "$ARCH" != x86 ] || export NO_JEVENTS=1
 
 # The default target also builds shared objects, which -static breaks.
 make -C /source/tools/perf -f Makefile.perf -j"$JOBS" O=/work ARCH="$ARCH" \

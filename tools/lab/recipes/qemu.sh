@@ -5,7 +5,8 @@
 
 read -ra targets <<<"$TARGETS"
 devices=("${targets[@]/%/=lab}")
-once configure /source/configure --target-list="${targets[*]/%/-softmmu}" \
+once "configure-${TARGETS// /-}" /source/configure \
+	--target-list="${targets[*]/%/-softmmu}" \
 	--without-default-features --without-default-devices "${devices[@]/#/--with-devices-}" \
 	--enable-tcg --enable-fdt=system --disable-download --disable-docs \
 	--disable-debug-info --disable-install-blobs --disable-werror --disable-qom-cast-debug

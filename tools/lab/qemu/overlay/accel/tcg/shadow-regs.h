@@ -30,6 +30,12 @@
 #define STACK_POINTER(env)	((env)->gpr[3])
 #define LINK_REGISTER(env)	((env)->gpr[1])
 #define ARGUMENT(env, n)	((env)->gpr[4 + (n)])
+#elif defined(TARGET_I386)
+/* With no link register, the shadow stacks stay empty. */
+#define IN_USER_MODE(env)	(((env)->hflags & HF_CPL_MASK) == 3)
+#define STACK_POINTER(env)	((env)->regs[R_ESP])
+#define LINK_REGISTER(env)	0
+#define ARGUMENT(env, n)	((env)->regs[(n) ? R_ESI : R_EDI])
 #endif
 
 #ifndef LAZY_RETURN

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Kernel call chains by frame pointers. They are those of the kernel's own unwinder, without
+ * its work to diagnose a stack and to read that of another task.
+ */
+#include <linux/container_of.h>
+#include <linux/perf/stack_walk.h>
+#include <linux/sched/task_stack.h>
+
+#include <asm/unwind.h>
+
+#include "frame_pointer.h"
+
+/* Entry code points the frame register at the interrupted registers, and sets this bit. */
+#define POINTS_TO_REGS	1
+
+struct frame_record {
+	unsigned long fp;
+	unsigned long pc;
+};
+
+/**
+ * struct x86_kernel_walk - a walk, of which sp and limit bound what is left of the stack
+ * @walk: the frame
+ * @state: the stack, those already left, and the tracers' progress
+ * @pc_slot: where the frame's pc was found
+ */
+struct x86_kernel_walk {
+	struct stack_walk walk;
+	struct unwind_state state;
+	unsigned long *pc_slot;
+};
+
+static struct x86_kernel_walk *kernel_of(struct stack_walk *walk)
+{
+	return container_of(walk, struct x86_kernel_walk, walk);
+}
+
+/* No stack is entered twice, so a walk ends. Failure leaves nothing that may be read. */
+static bool enter_stack(struct stack_walk *walk, unsigned long *sp)
+{
+	struct unwind_state *state = &kernel_of(walk)->state;
+	struct stack_info *stack = &state->stack_info;
+
+	walk->limit = 0;
+	if (get_stack_info(sp, current, stack, NULL) || (state->stack_mask & BIT(stack->type)))
+		return false;
+
+	state->stack_mask |= BIT(stack->type);
+	walk->sp = (unsigned long)sp;
+	/* The user's registers are no frame. */
+	walk->limit = stack->type == STACK_TYPE_TASK ? (unsigned long)task_pt_regs(current) :
+						       (unsigned long)stack->end;
+	return true;
+}
+
+static __always_inline bool is_ahead(const struct stack_walk *walk, unsigned long addr, size_t size)
+{
+	return addr >= walk->sp && addr < walk->limit && walk->limit - addr >= size;
+}
+
+/* A stack can have no frame of its own, so this can pass several. */
+static noinline bool change_stack(struct stack_walk *walk, unsigned long addr, size_t size)
+{
+	walk->changed_stack = true;
+	while (walk->limit && enter_stack(walk, kernel_of(walk)->state.stack_info.next_sp)) {
+		if (is_ahead(walk, addr, size))
+			return true;
+	}
+	return false;
+}
+
+static __always_inline void *reach(struct stack_walk *walk, unsigned long addr, size_t size)
+{
+	if (unlikely(!is_ahead(walk, addr, size)) && !change_stack(walk, addr, size))
+		return NULL;
+
+	walk->sp = addr + size;
+	return (void *)addr;
+}
+
+static __always_inline bool load_frame(struct stack_walk *walk, unsigned long *pc,
+				       unsigned long *fp)
+{
+	kernel_of(walk)->pc_slot = pc;
+	walk->pc = READ_ONCE_NOCHECK(*pc);
+	walk->fp = READ_ONCE_NOCHECK(*fp);
+	return true;
+}
+
+static __always_inline bool step(struct stack_walk *walk)
+{
+	struct frame_record *record;
+	struct pt_regs *regs;
+
+	if (unlikely(walk->fp & POINTS_TO_REGS)) {
+		regs = reach(walk, walk->fp - POINTS_TO_REGS, sizeof(*regs));
+		return regs && !(READ_ONCE_NOCHECK(regs->csx) & SEGMENT_RPL_MASK) &&
+		       load_frame(walk, &regs->ip, &regs->bp);
+	}
+
+	record = reach(walk, walk->fp, sizeof(*record));
+	return record && load_frame(walk, &record->pc, &record->fp);
+}
+
+static __always_inline bool is_trampoline(unsigned long pc)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (pc == (unsigned long)return_to_handler)
+		return true;
+#endif
+	return IS_ENABLED(CONFIG_RETHOOK) && is_rethook_trampoline(pc);
+}
+
+static __always_inline bool accept(struct stack_walk *walk)
+{
+	return !is_trampoline(walk->pc) &&
+	       (likely(is_kernel_text(walk->pc)) || __kernel_text_address(walk->pc));
+}
+
+static unsigned long untrace(struct stack_walk *walk)
+{
+	struct x86_kernel_walk *kernel = kernel_of(walk);
+
+	walk->pc = unwind_recover_ret_addr(&kernel->state, walk->pc, kernel->pc_slot);
+	return walk->pc;
+}
+
+static const struct stack_stepper kernel_stepper = {
+	.step = step,
+	.accept = accept,
+	.untrace = untrace,
+};
+
+void x86_walk_kernel_frames(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs,
+			    bool interrupted)
+{
+	struct x86_kernel_walk kernel = { .state.task = current };
+	struct stack_walk *walk = &kernel.walk;
+
+	if (interrupted) {
+		if (perf_callchain_store(entry, regs->ip))
+			return;
+		walk->fp = regs->bp;
+		enter_stack(walk, (unsigned long *)regs->sp);
+	} else {
+		/* A snapshot has no frame register. Its frame is our first from its sp up. */
+		walk->fp = (unsigned long)__builtin_frame_address(0);
+		enter_stack(walk, (unsigned long *)walk->fp);
+		while (walk->fp < regs->sp ||
+		       !on_stack(&kernel.state.stack_info, (void *)regs->sp, sizeof(long))) {
+			if (!step(walk))
+				return;
+		}
+	}
+	stack_walk_callers(walk, &kernel_stepper, entry);
+}
