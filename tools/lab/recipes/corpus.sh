@@ -21,12 +21,16 @@ link() {
 }
 
 copy_libraries_of() {
-	local file
+	local file found
 
 	for file in $(readelf -lW "$1" | sed -n 's/.*interpreter: \(.*\)]/\1/p') \
 		$(readelf -dW "$1" | sed -n 's|.*Shared library: \[\(.*\)]|/lib/\1|p'); do
 		[ -e "/out/full$file" ] && continue
-		install -D "$("${compiler[@]}" -print-file-name="${file##*/}")" "/out/full$file"
+		# The loaders of MIPS64's three ABIs have one name, and the compiler finds o32's.
+		found=/usr/$TRIPLET$file
+		[[ $file = /lib64/* && -e $found ]] ||
+			found=$("${compiler[@]}" -print-file-name="${file##*/}")
+		install -D "$found" "/out/full$file"
 		copy_libraries_of "/out/full$file"
 	done
 }

@@ -39,6 +39,7 @@ class Build:
     libc: str = "glibc"
     shipped: str = ""
     large: str = ""
+    without: str = ""
     also: str = ""
 
     def __str__(self) -> str:
@@ -46,8 +47,8 @@ class Build:
 
     @property
     def programs(self) -> list[Program]:
-        return [program for program in programs()
-                if not program.large or program.name in self.large.split()]
+        return [program for program in programs() if program.name not in self.without.split() and
+                (not program.large or program.name in self.large.split())]
 
 
 def _sections(name: str) -> dict[str, dict[str, str]]:

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sampled call chains beside the shadow call stacks that QEMU keeps."""
+import struct
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache as memoize
+from pathlib import Path
 
-from .. import kernel, root
+from .. import kernel
 from ..boards import Target
 from .elf import Elf
 from .perf_data import Sample
@@ -58,13 +61,10 @@ class Verdicts:
 
 def device(target: Target, log: str) -> list[str]:
     """QEMU's options."""
-    linux = kernel.build(target.board.arch, target.linux, target.kernel, target.config)
-    symbols = {name: address for address, _, name in map(str.split, root.output(root.command(
-        [f"{target.board.arch.triplet}-nm", "--defined-only", root.inside(linux / "vmlinux")]
-    )).splitlines())}
+    addresses = {name: address for address, name in kernel.functions(target)}
     hooks = HOOKS | WALK_HOOKS if target.kernel == "patched" else HOOKS
     return ["-device", f"shadow-stacks,log={log}," + ",".join(
-        f"{hook}={int(symbols[name], 16) & ~1:#x}" for hook, name in hooks.items())]
+        f"{hook}={addresses[name]:#x}" for hook, name in hooks.items())]
 
 
 def _function(sample: Sample, address: int, files: dict[str, Elf]) -> tuple[int, str, int]:
@@ -78,6 +78,13 @@ def _function(sample: Sample, address: int, files: dict[str, Elf]) -> tuple[int,
     return start, function, inside - start
 
 
+@memoize
+def _is_inner_call(file: Path, offset: int) -> bool:
+    """Does the "teqne; bleq" end here by which ARM's libgcc goes to a part of the same function?"""
+    test, call = struct.unpack_from("<II", file.read_bytes(), offset - 8)
+    return (test >> 20, call >> 24) == (0x113, 0x0b)
+
+
 def _truth(line: str, sample: Sample, files: dict[str, Elf]) -> tuple[list[tuple[int, int]], int]:
     """Each frame with the slack that its address has, and how many reach down to main."""
     _, pc, *words = line.split()
@@ -85,6 +92,10 @@ def _truth(line: str, sample: Sample, files: dict[str, Elf]) -> tuple[list[tuple
     for word in words:
         back, callee = (int(number, 16) for number in word.split(":"))
         start, name, distance = _function(sample, callee, files)
+        file, offset = sample.place(back)
+        # A library has no symbols to show it.
+        if file in files and _is_inner_call(files[file].path, offset):
+            continue
         # In Thumb-1 a call to a place inside the same function is a long jump.
         if not (distance and start == _function(sample, back - 1, files)[0]):
             frames.append((back, 0 if callee else SYSCALL_BYTES))

@@ -25,6 +25,7 @@
 OBJECT_DECLARE_SIMPLE_TYPE(ShadowStacks, SHADOW_STACKS)
 
 #define MOST_CPUS 8
+#define LARGEST_FRAME (1 << 20)
 
 enum hook {
 	HOOK_SWITCH,
@@ -125,7 +126,8 @@ static void leave_block(struct task *task, CPUArchState *env, vaddr pc)
 		/* Only the kernel ends a signal's frame. */
 	} else if (sp == last->sp && has_jumped && pc == lr) {
 		pop(task);
-	} else if (sp > last->sp) {
+	} else if (sp > last->sp && (has_jumped || sp - last->sp < LARGEST_FRAME)) {
+		/* Beyond that, C-SKY's longjmp() has been interrupted with sp still mangled. */
 		while (top(task) && top(task)->sp <= sp)
 			pop(task);
 	}
