@@ -5,6 +5,13 @@
 #define LITERAL_REACH		4096
 #define BEFORE_PROLOGUE_BYTES	64
 
+#ifndef frame_is_surely_code
+static bool frame_is_surely_code(u32 word)
+{
+	return false;
+}
+#endif
+
 /* Most literals are addresses near the start of memory, or distances. */
 static bool is_small(u32 word)
 {
@@ -29,6 +36,8 @@ bool literal_is_at(struct stack_walk *walk, unsigned long pc)
 
 	if (!frame_has_inline_data(pc) || !frame_read_word(walk, addr, &next) ||
 	    (!is_small(next) && !is_small(next ^ (pc & BIT(31))) && (u16)next))
+		return false;
+	if (frame_is_surely_code(next))
 		return false;
 	/* As a word of ARM code, it would test flags that a call or a caller has left. */
 	if (frame_insn_step(pc) == 4)

@@ -71,6 +71,9 @@ static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
 	return csky_may_claim_stack(word) || csky_may_claim_stack(word >> 16);
 }
 
+/* A wide push looks like a small number, and a half of some other instruction can "load" it. */
+#define frame_is_surely_code(word)	(((word) & 0xfe00ffff) == 0xebe0)
+
 /* In bytes. The second form of 16 bits goes on where the first ends, and counts down. */
 static __always_inline unsigned int csky_short_literal_distance(u16 half)
 {

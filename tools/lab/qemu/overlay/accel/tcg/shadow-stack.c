@@ -25,7 +25,7 @@
 OBJECT_DECLARE_SIMPLE_TYPE(ShadowStacks, SHADOW_STACKS)
 
 #define MOST_CPUS 8
-#define LARGEST_FRAME (1 << 20)
+#define LARGEST_FRAME BIT(20)
 
 enum hook {
 	HOOK_SWITCH,
