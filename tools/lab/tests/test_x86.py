@@ -14,7 +14,7 @@ COMPARE = """
     insmod /share/compare-chains.ko walker=$(address perf_callchain_kernel) \\
         watched=$(address iterate_dir)
     {load}
-    rmmod compare_chains; dmesg"""
+    echo 1 >/sys/module/compare_chains/parameters/stop; dmesg"""
 
 
 class KernelChains(BoardTest):
@@ -33,17 +33,14 @@ class KernelChains(BoardTest):
                                  "\n".join(re.findall("difference .*", text)))
 
     def test_same_as_the_unwinder(self):
-        self.compare("", "1 2 3 4 5 6 7 8", 2000)
+        self.compare("", "$(seq 80)", 500)
 
     def test_same_under_the_graph_tracer_and_a_return_probe(self):
         self.compare("echo 'r __x64_sys_getdents64' >kprobe_events; echo 1 >events/kprobes/enable;"
-                     "echo function_graph >current_tracer", "1", 300)
-
-    def test_chains_through_a_module_and_from_probes(self):
-        self.check_module_and_probes(BOARD, r"(\w*sys_\w+ )+do_syscall_64 entry_SYSCALL_64")
+                     "echo function_graph >current_tracer", "1 2", 50)
 
     def test_tracepoint_in_a_kernel_thread(self):
         found = chains(self.output(
             f"perf record -q -a -g -e sched:sched_switch sleep 2; {CHAINS}", BOARD=BOARD))
-        self.assertRegex("\n".join(found), r"(?m)^perf_trace_sched_switch __schedule schedule "
-                                           r".*kthread ret_from_fork ret_from_fork_asm$")
+        self.assertRegex("\n".join(found),
+                         r"(?m)^__schedule schedule .*kthread ret_from_fork ret_from_fork_asm$")

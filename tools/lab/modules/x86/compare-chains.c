@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * While loaded, takes perf's kernel call chain and the kernel's own unwinder's from the same
- * registers, in timer interrupts, NMIs and breakpoints. It logs the totals when it is removed.
+ * Once loaded, takes perf's kernel call chain and the kernel's own unwinder's from the same
+ * registers, in timer interrupts, NMIs and breakpoints. Writing to "stop" logs the totals.
  */
 #include <linux/hw_breakpoint.h>
 #include <linux/module.h>
@@ -144,15 +144,18 @@ static int __init compare_chains_init(void)
 }
 module_init(compare_chains_init);
 
-static void __exit compare_chains_exit(void)
+static int stop_and_report(const char *value, const struct kernel_param *param)
 {
 	stop();
 	for (enum source source = 0; source < SOURCES; source++)
 		pr_info("compared %s %d %d %d\n", source_names[source],
 			atomic_read(&chains[source]), atomic_read(&frames[source]),
 			atomic_read(&different[source]));
+	return 0;
 }
-module_exit(compare_chains_exit);
+
+/* The lab's kernels cannot remove a module. */
+module_param_call(stop, stop_and_report, NULL, NULL, 0200);
 
 MODULE_DESCRIPTION("Compare perf's kernel call chains with the unwinder's");
 MODULE_LICENSE("GPL");
