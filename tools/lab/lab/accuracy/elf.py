@@ -45,6 +45,10 @@ class Elf:
                                          root.inside(self.path)]))
 
     @cached_property
+    def content(self) -> bytes:
+        return self.path.read_bytes()
+
+    @cached_property
     def header(self) -> str:
         return self.tool("readelf", "-hlSW")
 

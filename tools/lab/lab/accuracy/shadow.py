@@ -3,8 +3,6 @@
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cache as memoize
-from pathlib import Path
 
 from .. import kernel
 from ..boards import Target
@@ -78,10 +76,9 @@ def _function(sample: Sample, address: int, files: dict[str, Elf]) -> tuple[int,
     return start, function, inside - start
 
 
-@memoize
-def _is_inner_call(file: Path, offset: int) -> bool:
+def _is_inner_call(file: Elf, offset: int) -> bool:
     """Does the "teqne; bleq" end here by which ARM's libgcc goes to a part of the same function?"""
-    test, call = struct.unpack_from("<II", file.read_bytes(), offset - 8)
+    test, call = struct.unpack_from("<II", file.content, offset - 8)
     return (test >> 20, call >> 24) == (0x113, 0x0b)
 
 
@@ -94,7 +91,7 @@ def _truth(line: str, sample: Sample, files: dict[str, Elf]) -> tuple[list[tuple
         start, name, distance = _function(sample, callee, files)
         file, offset = sample.place(back)
         # A library has no symbols to show it.
-        if file in files and _is_inner_call(files[file].path, offset):
+        if file in files and _is_inner_call(files[file], offset):
             continue
         # In Thumb-1 a call to a place inside the same function is a long jump.
         if not (distance and start == _function(sample, back - 1, files)[0]):
