@@ -9,7 +9,8 @@ LAB := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(TOP)/tools/lab:$(TOP)/tools/serie
 unexport CMD
 export LAB_CMD := $(value CMD)
 
-LAB_COMMANDS := run check check-all guest shell cross bench accuracy registers edit refresh series
+LAB_COMMANDS := run check check-all guest shell cross bench accuracy registers fuzz stress
+LAB_COMMANDS += edit refresh series
 
 .PHONY: help apply $(LAB_COMMANDS)
 .NOTPARALLEL:

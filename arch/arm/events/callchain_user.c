@@ -5,7 +5,7 @@
 
 #include "frame_pointer.h"
 
-void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+static void follow_records(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	bool thumb = thumb_mode(regs);
 	struct arm_user_walk user = {
@@ -20,9 +20,15 @@ void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs 
 		.ip = regs->ARM_ip,
 	};
 
-	if (perf_callchain_store(entry, regs->ARM_pc) || !stack_walk_begin_user(&user.walk))
+	if (!stack_walk_begin_user(&user.walk))
 		return;
 
 	arm_walk_frame_pointers(&user, entry);
 	stack_walk_end_user(&user.walk);
+}
+
+void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	if (!perf_callchain_store(entry, regs->ARM_pc))
+		follow_records(entry, regs);
 }

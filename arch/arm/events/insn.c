@@ -296,10 +296,11 @@ unreadable:
  * Most instructions can be seen at a glance to be ARM_INSN_OTHER. Pass over up
  * to *@steps of those, which costs far less than decoding them.
  */
-unsigned long arm_skip_plain(const struct stack_walk *walk, unsigned long pc, int *steps)
+unsigned long arm_skip_plain(struct stack_walk *walk, unsigned long pc, int *steps)
 {
 	const u32 special = ARM_REG_FP | ARM_REG_SP | ARM_REG_LR | ARM_REG_PC;
-	int left = *steps;
+	const int most = *steps < walk->budget ? *steps : walk->budget;
+	int left = most;
 	u32 code;
 
 	if (arm_is_thumb(pc)) {
@@ -315,7 +316,8 @@ unsigned long arm_skip_plain(const struct stack_walk *walk, unsigned long pc, in
 				break;
 		}
 	}
-	*steps = left;
+	*steps -= most - left;
+	walk->budget -= most - left;
 	return pc;
 }
 

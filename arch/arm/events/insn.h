@@ -42,7 +42,7 @@ struct arm_insn {
 
 /* Each decoded instruction is taken from the walk's budget. */
 void arm_decode(struct stack_walk *walk, unsigned long pc, struct arm_insn *insn);
-unsigned long arm_skip_plain(const struct stack_walk *walk, unsigned long pc, int *steps);
+unsigned long arm_skip_plain(struct stack_walk *walk, unsigned long pc, int *steps);
 bool arm_follows_call(struct stack_walk *walk, unsigned long pc);
 bool arm_is_mcount(struct stack_walk *walk, unsigned long pc, const struct arm_insn *save);
 

@@ -5,6 +5,8 @@
 #include "pmu_probe.h"
 #include "pmu_v7.h"
 
+#define ARM11_PART_MASK	0xff00f000
+
 static const struct of_device_id v7_compatibles[] = {
 	{ .compatible = "arm,cortex-a5-pmu", .data = &v7_cortex_a5 },
 	{ .compatible = "arm,cortex-a7-pmu", .data = &v7_cortex_a7 },
@@ -79,6 +81,10 @@ static struct pmu_family v7_family = {
 
 static int v7_probe(struct platform_device *pdev)
 {
+	/* An ARM11 can run the same kernel, and would trap on the first register. */
+	if ((read_cpuid_part() & ARM11_PART_MASK) == (ARM_CPU_PART_ARM1136 & ARM11_PART_MASK))
+		return dev_err_probe(&pdev->dev, -ENODEV, "an ARM11 has no ARMv7 PMU\n");
+
 	return pmu_family_probe(&v7_family, pdev);
 }
 

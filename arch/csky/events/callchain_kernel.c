@@ -1,33 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel call chains: frame rules applied to the task's stack, which interrupts use as well. */
-#include <linux/container_of.h>
-#include <linux/ftrace.h>
 #include <linux/kprobes.h>
-#include <linux/perf/frame_rule.h>
-#include <linux/sched/task_stack.h>
+#include <linux/perf/frame_kernel.h>
 
 #include <abi/regdef.h>
-
-struct csky_kernel_walk {
-	struct stack_walk walk;
-	/* Where the graph tracer has filed pc, if that is its trampoline. */
-	unsigned long graph_key;
-};
-
-static struct csky_kernel_walk *kernel_of(struct stack_walk *walk)
-{
-	return container_of(walk, struct csky_kernel_walk, walk);
-}
-
-static bool on_task_stack(unsigned long addr, unsigned long size)
-{
-	return !(addr & 3) && addr - (unsigned long)task_stack_page(current) <= THREAD_SIZE - size;
-}
-
-static unsigned long read_stack(const struct stack_walk *walk, unsigned long addr)
-{
-	return on_task_stack(addr, sizeof(long)) ? READ_ONCE(*(unsigned long *)addr) : 0;
-}
 
 static void enter(struct stack_walk *walk, const struct pt_regs *regs)
 {
@@ -43,7 +19,7 @@ static bool step_exception(struct stack_walk *walk)
 {
 	const struct pt_regs *regs = (struct pt_regs *)walk->sp;
 
-	if (!on_task_stack(walk->sp, sizeof(*regs)) || user_mode(regs) ||
+	if (!frame_on_stack(walk, walk->sp, sizeof(*regs)) || user_mode(regs) ||
 	    regs->usp != walk->sp + sizeof(*regs))
 		return false;
 
@@ -60,9 +36,8 @@ static bool step(struct stack_walk *walk)
 		return rule.exit == FRAME_EXIT_EXCEPTION && step_exception(walk);
 
 	/* A function that has made its frame pushes lr once more, to call the tracer. */
-	kernel_of(walk)->graph_key = walk->sp - sizeof(long);
-	frame_apply_rule(walk, &rule, read_stack);
-	return on_task_stack(walk->sp, 0);
+	walk->graph_key = walk->sp - sizeof(long);
+	return frame_return_in_kernel(walk, &rule);
 }
 
 /* Neither trampoline follows a call. */
@@ -76,32 +51,32 @@ static bool accept(struct stack_walk *walk)
 
 static unsigned long untrace(struct stack_walk *walk)
 {
-	return stack_walk_untrace_kernel(walk, kernel_of(walk)->graph_key, 0);
+	return stack_walk_untrace_kernel(walk, walk->graph_key, 0);
 }
 
 static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = untrace,
+	.store_known = frame_store_known_kernel,
 };
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
-	struct csky_kernel_walk kernel = {};
-	struct stack_walk *walk = &kernel.walk;
+	struct stack_walk walk = {};
 	const u32 before = entry->nr;
 
-	frame_begin_kernel_walk(walk);
-	enter(walk, regs);
+	frame_begin_kernel_walk(&walk, 0);
+	enter(&walk, regs);
 
 	/* With no vector, this is a snapshot of the function that returns to the PC. */
 	if (!trap_no(regs) && regs->pc == regs->lr)
-		walk->pc = regs->orig_a0;
+		walk.pc = regs->orig_a0;
 	else
 		perf_callchain_store(entry, regs->pc);
 
-	stack_walk_callers(walk, &kernel_stepper, entry);
+	stack_walk_callers(&walk, &kernel_stepper, entry);
 	if (entry->nr == before)
 		perf_callchain_store(entry, regs->pc);
-	stack_walk_end_kernel(walk);
+	stack_walk_end_kernel(&walk);
 }

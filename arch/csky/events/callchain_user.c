@@ -3,7 +3,7 @@
 
 #include "frame_pointer.h"
 
-void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+static void follow_records(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	struct csky_user_walk user = {
 		.walk = {
@@ -15,10 +15,16 @@ void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs 
 		},
 	};
 
-	if (perf_callchain_store(entry, regs->pc) || !stack_walk_begin_user(&user.walk))
+	if (!stack_walk_begin_user(&user.walk))
 		return;
 
 	frame_give_workspace(&user.walk);
 	csky_walk_frame_pointers(&user, entry);
 	stack_walk_end_user(&user.walk);
+}
+
+void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	if (!perf_callchain_store(entry, regs->pc))
+		follow_records(entry, regs);
 }

@@ -4,10 +4,8 @@
  * that reads prologues goes wrong in epilogues and ahead of a late prologue. So
  * rules find the frames, and ORC, where the kernel has it, those without a rule.
  */
-#include <linux/ftrace.h>
 #include <linux/kprobes.h>
-#include <linux/perf/frame_rule.h>
-#include <linux/sched/task_stack.h>
+#include <linux/perf/frame_kernel.h>
 
 #include <asm/irq.h>
 #include <asm/unwind.h>
@@ -17,23 +15,7 @@
 /* The length of return_to_handler in mcount.S and mcount_dyn.S, to its return */
 #define GRAPH_EXIT_BYTES	44
 
-static unsigned long this_irq_stack(void)
-{
-	return raw_cpu_read(irq_stack);
-}
-
-/* Do @size bytes from @addr lie on one of this context's stacks? */
-static bool on_stack(unsigned long addr, unsigned long size)
-{
-	return IS_ALIGNED(addr, sizeof(long)) &&
-	       (addr - (unsigned long)task_stack_page(current) <= THREAD_SIZE - size ||
-		addr - this_irq_stack() <= IRQ_STACK_SIZE - size);
-}
-
-static unsigned long read_stack(const struct stack_walk *walk, unsigned long addr)
-{
-	return on_stack(addr, sizeof(long)) ? READ_ONCE_NOCHECK(*(unsigned long *)addr) : 0;
-}
+static_assert(IRQ_STACK_SIZE == THREAD_SIZE);
 
 static void enter(struct stack_walk *walk, const struct pt_regs *regs)
 {
@@ -49,7 +31,7 @@ static bool step_exception(struct stack_walk *walk, unsigned long sp)
 {
 	struct pt_regs *regs = (void *)sp;
 
-	if (!on_stack(sp, sizeof(*regs)) ||
+	if (!frame_on_stack(walk, sp, sizeof(*regs)) ||
 	    READ_ONCE_NOCHECK(regs->regs[LA_GPR_SP]) != sp + sizeof(*regs) || user_mode(regs))
 		return false;
 
@@ -90,8 +72,8 @@ static bool step(struct stack_walk *walk)
 
 	/* The top of the interrupt stack holds the address of the registers. */
 	walk->changed_stack = false;
-	if (walk->sp == this_irq_stack() + IRQ_STACK_START)
-		return step_exception(walk, read_stack(walk, walk->sp));
+	if (walk->sp == walk->irq_stack + IRQ_STACK_START)
+		return step_exception(walk, frame_read_stack(walk, walk->sp));
 
 	frame_find_kernel_rule(walk, LA_CODE, &rule);
 	if (rule.exit == FRAME_EXIT_EXCEPTION)
@@ -99,22 +81,12 @@ static bool step(struct stack_walk *walk)
 	if (rule.exit != FRAME_EXIT_RETURN)
 		return IS_ENABLED(CONFIG_UNWINDER_ORC) && walk->limit && step_orc(walk);
 
-	frame_apply_rule(walk, &rule, read_stack);
-	return on_stack(walk->sp, 0);
-}
-
-static unsigned long graph_exit(void)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return (unsigned long)return_to_handler;
-#else
-	return 0;
-#endif
+	return frame_return_in_kernel(walk, &rule);
 }
 
 static bool accept(struct stack_walk *walk)
 {
-	if (walk->pc - graph_exit() < GRAPH_EXIT_BYTES || is_kretprobe_trampoline(walk->pc))
+	if (frame_in_graph_exit(walk->pc, GRAPH_EXIT_BYTES) || is_kretprobe_trampoline(walk->pc))
 		return false;
 	/* Only an address that has been accepted gets a rule. */
 	if (frame_has_kernel_rule(walk))
@@ -130,11 +102,7 @@ static unsigned long untrace(struct stack_walk *walk)
 	if (!walk->interrupted && !kernel_text_address(walk->pc))
 		return step_exception(walk, walk->sp) ? walk->pc : 0;
 
-	/* If the trampoline is running, go back to the return that entered it. */
-	if (graph_exit() && walk->pc - graph_exit() - 1 < GRAPH_EXIT_BYTES && !walk->interrupted) {
-		walk->sp += sizeof(struct pt_regs);
-		walk->pc = graph_exit();
-	}
+	frame_rewind_graph_exit(walk, GRAPH_EXIT_BYTES);
 	return stack_walk_untrace_kernel(walk, IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ?
 					 walk->sp - GRAPH_FAKE_OFFSET : 0, 0);
 }
@@ -143,13 +111,14 @@ static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = untrace,
+	.store_known = frame_store_known_kernel,
 };
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	struct stack_walk walk = {};
 
-	frame_begin_kernel_walk(&walk);
+	frame_begin_kernel_walk(&walk, raw_cpu_read(irq_stack));
 	enter(&walk, regs);
 
 	/* Caller registers are those of a function that a call has just left. */

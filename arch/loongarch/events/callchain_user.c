@@ -7,7 +7,7 @@
 #include "frame_pointer.h"
 #include "insn.h"
 
-void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+static void follow_records(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
 	struct la_user_walk user = {
 		.walk = {
@@ -19,13 +19,20 @@ void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs 
 		},
 	};
 
-	/* These are the registers of the guest's host thread, not of what was sampled. */
-	if (perf_guest_state())
-		return;
-	if (perf_callchain_store(entry, regs->csr_era) || !stack_walk_begin_user(&user.walk))
+	if (!stack_walk_begin_user(&user.walk))
 		return;
 
 	frame_give_workspace(&user.walk);
 	la_walk_frame_pointers(&user, entry);
 	stack_walk_end_user(&user.walk);
+}
+
+void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	/* These are the registers of the guest's host thread, not of what was sampled. */
+	if (perf_guest_state())
+		return;
+
+	if (!perf_callchain_store(entry, regs->csr_era))
+		follow_records(entry, regs);
 }

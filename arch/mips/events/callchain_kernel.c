@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel call chains: rules applied to the kernel's stacks, through exceptions and tracers. */
-#include <linux/container_of.h>
-#include <linux/ftrace.h>
 #include <linux/kprobes.h>
-#include <linux/perf/frame_rule.h>
-#include <linux/sched/task_stack.h>
+#include <linux/perf/frame_kernel.h>
 
 #include <asm/irq.h>
 #include <asm/stacktrace.h>
@@ -16,34 +13,7 @@
 /* The length of return_to_handler in mcount.S */
 #define GRAPH_EXIT_BYTES	36
 
-struct mips_kernel_walk {
-	struct stack_walk walk;
-	/* Where the graph tracer has filed pc, if that is its trampoline. */
-	unsigned long graph_key;
-};
-
-static struct mips_kernel_walk *kernel_of(struct stack_walk *walk)
-{
-	return container_of(walk, struct mips_kernel_walk, walk);
-}
-
-static unsigned long this_irq_stack(void)
-{
-	return (unsigned long)irq_stack[raw_smp_processor_id()];
-}
-
-/* Do @size bytes from @addr lie on one of this context's stacks? */
-static bool on_stack(unsigned long addr, unsigned long size)
-{
-	return IS_ALIGNED(addr, sizeof(long)) &&
-	       (addr - (unsigned long)task_stack_page(current) <= THREAD_SIZE - size ||
-		addr - this_irq_stack() <= IRQ_STACK_SIZE - size);
-}
-
-static unsigned long read_stack(const struct stack_walk *walk, unsigned long addr)
-{
-	return on_stack(addr, sizeof(long)) ? READ_ONCE_NOCHECK(*(unsigned long *)addr) : 0;
-}
+static_assert(IRQ_STACK_SIZE == THREAD_SIZE);
 
 static void enter(struct stack_walk *walk, const struct pt_regs *regs)
 {
@@ -65,11 +35,11 @@ static const struct pt_regs *exception_frame(const struct stack_walk *walk)
 	unsigned long sp = walk->sp;
 	struct pt_regs *regs;
 
-	if (sp == this_irq_stack() + IRQ_STACK_START)
-		sp = read_stack(walk, sp);
+	if (sp == walk->irq_stack + IRQ_STACK_START)
+		sp = frame_read_stack(walk, sp);
 
 	regs = (struct pt_regs *)sp;
-	if (!on_stack(sp, sizeof(*regs)) ||
+	if (!frame_on_stack(walk, sp, sizeof(*regs)) ||
 	    READ_ONCE_NOCHECK(regs->regs[MIPS_GPR_SP]) != sp + sizeof(*regs) || user_mode(regs))
 		return NULL;
 	return regs;
@@ -107,24 +77,14 @@ static bool step(struct stack_walk *walk)
 	if (rule.exit != FRAME_EXIT_RETURN)
 		return rule.exit == FRAME_EXIT_EXCEPTION && step_exception(walk);
 
-	kernel_of(walk)->graph_key = rule.pc.origin == FRAME_SLOT ?
-				     frame_address_of(walk, rule.pc) : walk->sp - sizeof(long);
-	frame_apply_rule(walk, &rule, read_stack);
-	return on_stack(walk->sp, 0);
-}
-
-static unsigned long graph_exit(void)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return (unsigned long)return_to_handler;
-#else
-	return 0;
-#endif
+	walk->graph_key = rule.pc.origin == FRAME_SLOT ?
+			  frame_address_of(walk, rule.pc) : walk->sp - sizeof(long);
+	return frame_return_in_kernel(walk, &rule);
 }
 
 static bool in_trampoline(unsigned long pc)
 {
-	return pc - graph_exit() < GRAPH_EXIT_BYTES || is_kretprobe_trampoline(pc);
+	return frame_in_graph_exit(pc, GRAPH_EXIT_BYTES) || is_kretprobe_trampoline(pc);
 }
 
 static bool accept(struct stack_walk *walk)
@@ -150,12 +110,8 @@ static bool accept(struct stack_walk *walk)
  */
 static unsigned long untrace(struct stack_walk *walk)
 {
-	/* If the trampoline is running, go back to the return that entered it. */
-	if (graph_exit() && walk->pc - graph_exit() - 1 < GRAPH_EXIT_BYTES && !walk->interrupted) {
-		walk->sp += sizeof(struct pt_regs);
-		walk->pc = graph_exit();
-	}
-	return stack_walk_untrace_kernel(walk, kernel_of(walk)->graph_key, 0) ?:
+	frame_rewind_graph_exit(walk, GRAPH_EXIT_BYTES);
+	return stack_walk_untrace_kernel(walk, walk->graph_key, 0) ?:
 	       stack_walk_untrace_kernel(walk, walk->sp - sizeof(long), 0);
 }
 
@@ -163,22 +119,22 @@ static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
 	.untrace = untrace,
+	.store_known = frame_store_known_kernel,
 };
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
-	struct mips_kernel_walk kernel = {};
-	struct stack_walk *walk = &kernel.walk;
+	struct stack_walk walk = {};
 
-	frame_begin_kernel_walk(walk);
-	enter(walk, regs);
+	frame_begin_kernel_walk(&walk, (unsigned long)irq_stack[raw_smp_processor_id()]);
+	enter(&walk, regs);
 
 	/* Caller registers are those of a function that a call has just left. */
-	if (walk->pc == walk->lr && !IS_ENABLED(CONFIG_CPU_MICROMIPS)) {
-		walk->interrupted = false;
-		untrace(walk);
+	if (walk.pc == walk.lr && !IS_ENABLED(CONFIG_CPU_MICROMIPS)) {
+		walk.interrupted = false;
+		untrace(&walk);
 	}
-	if (!perf_callchain_store(entry, walk->pc))
-		stack_walk_callers(walk, &kernel_stepper, entry);
-	stack_walk_end_kernel(walk);
+	if (!perf_callchain_store(entry, walk.pc))
+		stack_walk_callers(&walk, &kernel_stepper, entry);
+	stack_walk_end_kernel(&walk);
 }

@@ -112,24 +112,26 @@ static __always_inline bool is_trampoline(unsigned long pc)
 	return IS_ENABLED(CONFIG_RETHOOK) && is_rethook_trampoline(pc);
 }
 
-static __always_inline bool accept(struct stack_walk *walk)
-{
-	return !is_trampoline(walk->pc) &&
-	       (likely(is_kernel_text(walk->pc)) || __kernel_text_address(walk->pc));
-}
-
-static unsigned long untrace(struct stack_walk *walk)
+/* A return probe can have replaced the graph tracer's trampoline, so this can take two turns. */
+static noinline void recover_return_address(struct stack_walk *walk)
 {
 	struct x86_kernel_walk *kernel = kernel_of(walk);
 
-	walk->pc = unwind_recover_ret_addr(&kernel->state, walk->pc, kernel->pc_slot);
-	return walk->pc;
+	for (int turn = 0; turn < 2 && is_trampoline(walk->pc); turn++)
+		walk->pc = unwind_recover_ret_addr(&kernel->state, walk->pc, kernel->pc_slot);
+}
+
+/* The next frame does not depend on this address, so a trampoline that is running is shown. */
+static __always_inline bool accept(struct stack_walk *walk)
+{
+	if (unlikely(is_trampoline(walk->pc)))
+		recover_return_address(walk);
+	return likely(is_kernel_text(walk->pc)) || __kernel_text_address(walk->pc);
 }
 
 static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
-	.untrace = untrace,
 };
 
 void x86_walk_kernel_frames(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs,

@@ -30,8 +30,9 @@ enum code_walk_stat {
  * @address: the instruction's, or that of its line if the rule is for several
  * @places: a bit for each place in the line that the rule is for, if it is interrupted
  * @base: the one register that all slots are found from: an index of @kept, or %CODE_BASE_SP.
- *	For any other rule, %CODE_BASE_NONE plus its &enum frame_exit
- * @slots: with a @base, a bit for each of @kept that is in a slot, and one for @sp
+ *	For any other rule, %CODE_BASE_NONE
+ * @slots: with a @base, a bit for each of @kept that is in a slot. Else the
+ *	&enum frame_exit
  * @pc: as in &struct frame_rule
  * @sp: likewise
  * @kept: likewise
@@ -49,10 +50,11 @@ struct code_rule {
 
 static inline enum frame_exit code_rule_exit(const struct code_rule *rule)
 {
-	return rule->base < CODE_BASE_NONE ? FRAME_EXIT_RETURN : rule->base - CODE_BASE_NONE;
+	return rule->base < CODE_BASE_NONE ? FRAME_EXIT_RETURN : rule->slots;
 }
 
-#define CODE_CACHE_SETS	1024
+#define CODE_CACHE_BITS	10
+#define CODE_CACHE_SETS	BIT(CODE_CACHE_BITS)
 #define CODE_CACHE_WAYS	4
 
 struct code_cache {
@@ -127,17 +129,7 @@ static inline bool code_walk_user(struct perf_callchain_entry_ctx *entry,
 }
 #endif
 
-/* Read a saved register of @size bytes from an aligned address. A failure sets *@err. */
-static __always_inline unsigned long code_walk_load_aligned(unsigned long addr, unsigned int size,
-							    unsigned long limit, int *err)
-{
-#if BITS_PER_LONG == 64
-	if (size == 8)
-		return stack_walk_load_long(addr, limit, err);
-#endif
-	return stack_walk_load(addr, limit, err);
-}
-
+/* Read a saved register. A failure sets *@err. */
 static __always_inline unsigned long code_walk_load(const struct code_walk *walk,
 						    unsigned long addr, int *err)
 {
@@ -147,7 +139,28 @@ static __always_inline unsigned long code_walk_load(const struct code_walk *walk
 		*err = -EFAULT;
 		return 0;
 	}
-	return code_walk_load_aligned(addr, size, walk->stack_limit, err);
+#if BITS_PER_LONG == 64
+	if (size == 8)
+		return stack_walk_load_long(addr, walk->stack_limit, err);
+#endif
+	return stack_walk_load(addr, walk->stack_limit, err);
+}
+
+/* Read one of @size bytes from an aligned address. A failure gives zero. */
+static __always_inline unsigned long code_walk_peek(unsigned long addr, unsigned int size,
+						    unsigned long limit)
+{
+#ifdef stack_walk_load_or_zero
+	return stack_walk_load_or_zero(addr, limit);
+#else
+	int err = 0;
+
+#if BITS_PER_LONG == 64
+	if (size == 8)
+		return stack_walk_load_long(addr, limit, &err);
+#endif
+	return stack_walk_load(addr, limit, &err);
+#endif
 }
 
 #endif /* _LINUX_PERF_CODE_WALK_H */

@@ -76,11 +76,6 @@ bool frame_follows_call(struct stack_walk *walk, struct frame_place place);
 /* workspace.c */
 void frame_give_workspace(struct stack_walk *walk);
 
-/* kernel_text.c */
-void frame_begin_kernel_walk(struct stack_walk *walk);
-void frame_find_kernel_rule(struct stack_walk *walk, unsigned int code, struct frame_rule *rule);
-bool frame_has_kernel_rule(const struct stack_walk *walk);
-
 /* Find the rule for the walk's frame, with no cache. */
 static inline void frame_find_rule(struct stack_walk *walk, unsigned int code,
 				   struct frame_rule *rule)

@@ -17,7 +17,7 @@
 
 /* Instructions that the steppers may examine for one chain. */
 #define STACK_WALK_BUDGET	16384
-#define STACK_HINTS		512
+#define STACK_HINTS		2048
 
 struct frame_workspace;
 
@@ -70,6 +70,8 @@ struct stack_hint {
  * @text_end: its end
  * @mmap_start: where other text can start
  * @access: for stack_walk_close_user()
+ * @irq_stack: where this CPU's starts, if a kernel walk by frame rules has one
+ * @graph_key: where the graph tracer has filed @pc, if that is its trampoline
  * @graph_index: progress through the graph tracer's return addresses
  * @being_traced: the return address of a function that is calling the graph tracer
  * @probe: progress through those of the return probes
@@ -96,6 +98,8 @@ struct stack_walk {
 	unsigned long text_end;
 	unsigned long mmap_start;
 	unsigned long access;
+	unsigned long irq_stack;
+	unsigned long graph_key;
 	int graph_index;
 	unsigned long being_traced;
 	void *probe;
@@ -113,7 +117,7 @@ struct known_frame {
  * struct stack_stepper - an architecture's part in a walk
  * @step: moves to the caller's frame, or fails to end the chain
  * @accept: says whether the new pc is one that a caller can be at
- * @untrace: replaces a tracer's trampoline in pc with the address that it
+ * @untrace: optional, replaces a tracer's trampoline in pc with the address that it
  *	stands for and returns the one to report, or returns zero
  * @store_known: optional, goes on for as long as it has met the frames before, and
  *	stores them. The others then get their turn
@@ -167,7 +171,7 @@ static inline bool stack_walk_may_be_text(const struct stack_walk *walk, bool bu
 /* The first of the two places for a hint about @pc, which holds the newer. */
 static __always_inline unsigned int stack_hint_index(unsigned long pc)
 {
-	return ((pc ^ pc >> 8) >> 1) & (STACK_HINTS - 2);
+	return ((pc ^ pc >> 11) >> 1) & (STACK_HINTS - 2);
 }
 
 static __always_inline const struct stack_hint *stack_hint_find(const struct stack_hint *hints,
@@ -232,20 +236,19 @@ static __always_inline void stack_walk_callers(struct stack_walk *walk,
 {
 	for (;;) {
 		/* Only an interrupted function can have no stack of its own. */
-		unsigned long lowest_sp = walk->sp + !walk->interrupted, shown;
+		unsigned long lowest_sp = walk->sp + !walk->interrupted, shown = 0;
 
 		if (!stepper->step(walk))
 			return;
 		if (unlikely(walk->sp < lowest_sp) && !walk->changed_stack)
 			return;
 
-		shown = walk->pc;
 		if (unlikely(!stepper->accept(walk))) {
-			shown = stepper->untrace(walk);
+			shown = stepper->untrace ? stepper->untrace(walk) : 0;
 			if (!shown || !stepper->accept(walk))
 				return;
 		}
-		if (perf_callchain_store(entry, shown))
+		if (perf_callchain_store(entry, shown ?: walk->pc))
 			return;
 
 		if (stepper->store_known)

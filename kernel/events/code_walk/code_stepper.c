@@ -175,65 +175,90 @@ static bool step(struct stack_walk *frame)
 	return true;
 }
 
-/*
- * Nearly all frames have a plain rule and a caller that is in the cache. This loop keeps them
- * in registers. A slot that cannot be read gives zero, which is in no cache and is no base.
+/**
+ * struct known_run - what stays the same for a run of frames whose rules are in the cache
+ * @regs: by &code_rule.base, the registers that are kept, sp, and a value that is no base
+ * @rule: how to leave the frame that the run has got to
+ * @end: of the room in the chain
  */
-static noinline void store_known(struct stack_walk *frame, struct perf_callchain_entry_ctx *entry)
+struct known_run {
+	unsigned long regs[CODE_BASE_NONE + 1];
+	const struct code_rule *rule;
+	const u64 *end;
+};
+
+/*
+ * Nearly all frames have a plain rule and a caller that is in the cache, and this loop has
+ * nothing else in its registers. A slot that cannot be read gives zero, which is in no cache
+ * and is no base.
+ */
+static noinline u64 *run_known(struct known_run *run, const struct code_walk *walk, u64 *next)
 {
-	struct code_walk *walk = code_of(frame);
-	u64 *first = &entry->entry->ip[entry->entry->nr], *next = first;
-	const u64 *end = first + (entry->max_stack - entry->nr), tag = code_tag_of(walk, false);
 	const unsigned int size = frame_word_size(walk->code);
 	const unsigned long limit = walk->stack_limit;
-	const struct code_rule *rule = walk->rule;
+	unsigned long last_slot = walk->walk.sp - 1;
+	const struct code_rule *rule = run->rule;
+	const u64 tag = code_tag_of(walk, false);
 	struct code_cache *cache = walk->cache;
-	unsigned long sp = frame->sp;
 
-	if (!cache || entry->contexts_maxed)
-		return;
-
-	while (next < end) {
-		unsigned long base = sp, caller_sp, pc;
+	do {
+		const unsigned long base = run->regs[rule->base], slot = base + rule->pc.offset;
 		const struct code_rule *caller;
-		int err = 0;
+		unsigned long pc;
 
-		if (rule->base != CODE_BASE_SP) {
-			if (unlikely(rule->base >= CODE_BASE_NONE))
-				break;
-			base = walk->kept[rule->base];
-		}
+		if (unlikely(slot <= last_slot))
+			break;
 		if (unlikely(base & (size - 1)))
 			break;
 
-		pc = code_walk_load_aligned(base + rule->pc.offset, size, limit, &err);
-		caller = code_look_up_call(cache, pc, tag);
-		caller_sp = base + rule->sp.offset;
-		if (unlikely(rule->slots & BIT(CODE_BASE_SP)))
-			caller_sp = code_walk_load_aligned(caller_sp, size, limit, &err);
-		if (unlikely(!caller || caller_sp <= sp))
+		last_slot = slot;
+		pc = code_walk_peek(slot, size, limit);
+		if (!code_look_up_call(cache, pc, tag, &caller))
 			break;
 
-#pragma GCC unroll 4
-		for (unsigned int index = 0; index < FRAME_KEPT; index++) {
-			const unsigned long slot = base + rule->kept[index].offset;
-
-			if (rule->slots & BIT(index))
-				walk->kept[index] = code_walk_load_aligned(slot, size, limit, &err);
-		}
-		sp = caller_sp;
-		rule = caller;
 		*next++ = pc;
-	}
+		run->regs[CODE_BASE_SP] = base + rule->sp.offset;
+#pragma GCC unroll 4
+		for (unsigned int index = 0, slots = rule->slots; index < FRAME_KEPT; index++) {
+			if (slots & BIT(index))
+				run->regs[index] = code_walk_peek(base + rule->kept[index].offset,
+								  size, limit);
+		}
+		rule = caller;
+	} while (next != run->end);
+
+	run->rule = rule;
+	return next;
+}
+
+static void store_known(struct stack_walk *frame, struct perf_callchain_entry_ctx *entry)
+{
+	u64 *first = &entry->entry->ip[entry->entry->nr], *next;
+	struct code_walk *walk = code_of(frame);
+	struct known_run run;
+
+	if (!walk->cache || walk->rule->base >= CODE_BASE_NONE || entry->nr >= entry->max_stack ||
+	    entry->contexts_maxed)
+		return;
+
+	for (unsigned int index = 0; index < FRAME_KEPT; index++)
+		run.regs[index] = walk->kept[index];
+	run.regs[CODE_BASE_SP] = frame->sp;
+	run.regs[CODE_BASE_NONE] = 1;
+	run.rule = walk->rule;
+	run.end = first + (entry->max_stack - entry->nr);
+	next = run_known(&run, walk, first);
 	if (next == first)
 		return;
 
 	entry->entry->nr += next - first;
 	entry->nr += next - first;
-	frame->pc = next[-1];
-	frame->sp = sp;
+	for (unsigned int index = 0; index < FRAME_KEPT; index++)
+		walk->kept[index] = run.regs[index];
+	walk->rule = run.rule;
 	frame->interrupted = false;
-	walk->rule = rule;
+	frame->pc = next[-1];
+	frame->sp = run.regs[CODE_BASE_SP];
 }
 
 static unsigned long untrace(struct stack_walk *frame)

@@ -32,7 +32,7 @@ bool code_walk_user(struct perf_callchain_entry_ctx *entry, const struct pt_regs
 {
 	struct user_walk user = { .code.walk.read_hidden = user_text_read_hidden };
 	struct stack_walk *walk = &user.code.walk;
-	unsigned long signal_regs[FRAME_REGS];
+	unsigned long signal_regs[FRAME_REGS] __uninitialized;
 	const u32 before = entry->nr;
 
 	if (!READ_ONCE(code_walk_is_on))

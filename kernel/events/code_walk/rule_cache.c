@@ -21,10 +21,13 @@ static const struct code_rule *look_up_place(const struct code_walk *walk, unsig
 const struct code_rule *code_recall(const struct code_walk *walk, unsigned long pc,
 				    bool interrupted)
 {
+	const u64 tag = code_tag_of(walk, false);
+	const struct code_rule *rule;
+
 	if (!walk->cache)
 		return NULL;
 	if (!interrupted)
-		return code_look_up_call(walk->cache, pc, code_tag_of(walk, false));
+		return code_look_up_call(walk->cache, pc, tag, &rule) ? rule : NULL;
 
 	return look_up_place(walk, code_line_of(pc), code_place_of(pc)) ?:
 	       look_up_place(walk, pc, code_place_of(pc));
@@ -45,8 +48,8 @@ void code_condense(const struct code_walk *walk, const struct frame_rule *rule,
 	brief->pc = rule->pc;
 	brief->sp = rule->sp;
 	brief->base = base == FRAME_SP ? CODE_BASE_SP : CODE_BASE_NONE;
-	brief->slots = is_slot_off(walk, rule->sp, base) ? BIT(CODE_BASE_SP) : 0;
-	is_plain &= brief->slots || rule->sp.origin == FRAME_REGISTER;
+	brief->slots = 0;
+	is_plain &= rule->sp.origin == FRAME_REGISTER;
 
 	for (unsigned int index = 0; index < FRAME_KEPT; index++) {
 		const unsigned int reg = frame_kept_reg(index);
@@ -59,8 +62,10 @@ void code_condense(const struct code_walk *walk, const struct frame_rule *rule,
 		else
 			is_plain &= frame_same_value(rule->kept[index], frame_register(reg));
 	}
-	if (!is_plain || brief->base == CODE_BASE_NONE)
-		brief->base = CODE_BASE_NONE + rule->exit;
+	if (!is_plain || brief->base == CODE_BASE_NONE) {
+		brief->base = CODE_BASE_NONE;
+		brief->slots = rule->exit;
+	}
 }
 
 static bool is_entry_for(const struct code_rule *entry, const struct code_rule *brief)
@@ -70,8 +75,8 @@ static bool is_entry_for(const struct code_rule *entry, const struct code_rule *
 			return false;
 	}
 	return entry->tag == brief->tag && entry->address == brief->address &&
-	       entry->base == brief->base && frame_same_value(entry->pc, brief->pc) &&
-	       frame_same_value(entry->sp, brief->sp);
+	       entry->slots == brief->slots && entry->base == brief->base &&
+	       frame_same_value(entry->pc, brief->pc) && frame_same_value(entry->sp, brief->sp);
 }
 
 /* A prologue has more rules than a set has ways, so one for a single place is not the line's. */

@@ -26,7 +26,10 @@ static __always_inline u16 code_place_of(unsigned long pc)
 
 static __always_inline struct code_rule *code_set_of(struct code_cache *cache, unsigned long pc)
 {
-	return cache->sets[((pc ^ pc >> 10) >> 1) % CODE_CACHE_SETS];
+	/* Bits 1 to 20, folded in a way that needs no mask. */
+	const u32 low = pc << (31 - CODE_CACHE_BITS), high = pc << (31 - 2 * CODE_CACHE_BITS);
+
+	return cache->sets[(low ^ high) >> (32 - CODE_CACHE_BITS)];
 }
 
 /* Text ids are even. No tag is zero, as that of an empty entry is. */
@@ -35,20 +38,18 @@ static __always_inline u64 code_tag_of(const struct code_walk *walk, bool interr
 	return interrupted ? walk->text_id + 2 : walk->text_id | 1;
 }
 
-static __always_inline const struct code_rule *code_look_up_call(struct code_cache *cache,
-								 unsigned long pc, u64 tag)
+/* Leaves *@rule anywhere if it fails. */
+static __always_inline bool code_look_up_call(struct code_cache *cache, unsigned long pc, u64 tag,
+					      const struct code_rule **rule)
 {
-	const struct code_rule *rule = code_set_of(cache, pc);
+	*rule = code_set_of(cache, pc);
 
-	if (likely(rule->address == pc && rule->tag == tag))
-		return rule;
-
-	for (unsigned int way = 1; way < CODE_CACHE_WAYS; way++) {
-		rule++;
-		if (rule->address == pc && rule->tag == tag)
-			return rule;
+#pragma GCC unroll 4
+	for (unsigned int way = 0; way < CODE_CACHE_WAYS; way++, ++*rule) {
+		if (likely((*rule)->address == pc) && likely((*rule)->tag == tag))
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
 /* rule_cache.c */

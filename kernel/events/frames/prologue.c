@@ -398,6 +398,8 @@ void prologue_find_rule_at_call(struct stack_walk *walk, struct frame_place call
 
 	if (prologue)
 		survey = reverse_prologue(walk, prologue, call, &found);
+	/* An APCS epilogue reloads sp. Its prologue gives the same value without a load. */
+	survey.balanced |= survey.reached && found.exit && rule->sp.origin == FRAME_SLOT;
 	if (rule->exit && !survey.balanced)
 		return;
 	if (frame_has_inline_data(call.pc) && is_doubtful(survey) &&

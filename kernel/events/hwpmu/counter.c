@@ -6,6 +6,7 @@
  * off, so nothing races with it.
  */
 #include <linux/minmax.h>
+#include <linux/sched/task_stack.h>
 
 #include <asm/irq_regs.h>
 
@@ -14,10 +15,11 @@
 /* Add to the event what its counter has gained. Returns what is left of the period. */
 static __always_inline s64 add_gain(struct hwpmu *pmu, struct perf_event *event, u64 now)
 {
-	u64 gain = (now - local64_read(&event->hw.prev_count)) & pmu->mask;
+	struct hwpmu_event *state = to_hwpmu_event(event);
+	u64 gain = (now - state->value) & pmu->mask;
 
 	local64_add(gain, &event->count);
-	to_hwpmu_event(event)->counted += gain;
+	state->counted += gain;
 	return local64_read(&event->hw.period_left) - gain;
 }
 
@@ -26,7 +28,15 @@ void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event)
 	u64 now = pmu->ops->read(pmu, event->hw.idx);
 
 	local64_set(&event->hw.period_left, add_gain(pmu, event, now));
-	local64_set(&event->hw.prev_count, now);
+	to_hwpmu_event(event)->value = now;
+}
+
+/* Of the events on one counter, all but one have a slot with no counter of its own. */
+static __always_inline bool may_have_sharers(const struct hwpmu_cpu *cpu,
+					     const struct perf_event *event)
+{
+	return unlikely(cpu->sharing) &&
+	       ((cpu->sharing | BIT(to_hwpmu_event(event)->slot)) & ~cpu->pmu->counters);
 }
 
 /* The slots of the other events that @event's counter is counting for. */
@@ -64,7 +74,7 @@ static noinline u64 shared_value(struct hwpmu_cpu *cpu, struct perf_event *event
 
 	value = value_for(cpu->pmu, left);
 	for (u32 set = sharers; set;)
-		local64_set(&cpu->events[hwpmu_take_counter(&set)]->hw.prev_count, value);
+		to_hwpmu_event(cpu->events[hwpmu_take_counter(&set)])->value = value;
 	return value;
 }
 
@@ -73,12 +83,12 @@ static __always_inline void load(struct hwpmu_cpu *cpu, struct perf_event *event
 {
 	u64 value;
 
-	if (unlikely(cpu->sharing) && cpu->sharing != BIT(to_hwpmu_event(event)->slot))
+	if (may_have_sharers(cpu, event))
 		value = shared_value(cpu, event, left);
 	else
 		value = value_for(cpu->pmu, left);
 
-	local64_set(&event->hw.prev_count, value);
+	to_hwpmu_event(event)->value = value;
 	cpu->pmu->ops->write(cpu->pmu, event->hw.idx, value);
 }
 
@@ -90,11 +100,13 @@ static __always_inline s64 next_period(struct hw_perf_event *hw, s64 left)
 	return left > 0 ? left : hw->sample_period;
 }
 
-void hwpmu_next_period(struct perf_event *event)
+/* Returns what is left of it. */
+s64 hwpmu_next_period(struct perf_event *event)
 {
-	struct hw_perf_event *hw = &event->hw;
+	const s64 left = next_period(&event->hw, local64_read(&event->hw.period_left));
 
-	local64_set(&hw->period_left, next_period(hw, local64_read(&hw->period_left)));
+	local64_set(&event->hw.period_left, left);
+	return left;
 }
 
 static __always_inline void enable(struct hwpmu *pmu, struct perf_event *event)
@@ -109,13 +121,14 @@ static bool held_by_pause(const struct hwpmu_cpu *cpu)
 	return cpu->paused && !cpu->pmu->ops->run;
 }
 
-void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
+/* @left is what the event has left of its period. */
+void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
 {
 	const struct hwpmu_event *state = to_hwpmu_event(event);
 
 	if (cpu->pmu->ops->select)
 		cpu->pmu->ops->select(cpu->pmu, event->hw.idx, &state->config);
-	load(cpu, event, local64_read(&event->hw.period_left));
+	load(cpu, event, left);
 	if (state->config.shares)
 		cpu->sharing |= BIT(state->slot);
 	if (!held_by_pause(cpu))
@@ -125,7 +138,7 @@ void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event)
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	cpu->sharing &= ~BIT(to_hwpmu_event(event)->slot);
-	if (!held_by_pause(cpu) && !(cpu->sharing && sharers_of(cpu, event)))
+	if (!held_by_pause(cpu) && !(may_have_sharers(cpu, event) && sharers_of(cpu, event)))
 		cpu->pmu->ops->disable(cpu->pmu, event->hw.idx);
 	hwpmu_fold(cpu->pmu, event);
 }
@@ -162,7 +175,8 @@ void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused)
 static __always_inline void sample(struct perf_event *event, u64 period, struct pt_regs *regs)
 {
 	struct hwpmu_event *state = to_hwpmu_event(event);
-	struct perf_sample_data data;
+	/* perf_sample_data_init() exists so as not to clear all of this. */
+	struct perf_sample_data data __uninitialized;
 
 	state->at_sample = state->counted;
 	perf_sample_data_init(&data, 0, period);
@@ -173,6 +187,13 @@ static __always_inline void sample(struct perf_event *event, u64 period, struct 
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs)
 {
 	sample(event, period, regs);
+}
+
+/* An overflow in user mode can be served in the kernel, which the event's owner may not see. */
+static noinline void sample_user_mode(struct perf_event *event, u64 period)
+{
+	if (current->mm && !(current->flags & (PF_KTHREAD | PF_USER_WORKER)))
+		hwpmu_sample(event, period, task_pt_regs(current));
 }
 
 static __always_inline void serve_overflow(struct hwpmu_cpu *cpu, struct perf_event *event)
@@ -187,7 +208,12 @@ static __always_inline void serve_overflow(struct hwpmu_cpu *cpu, struct perf_ev
 	local64_set(&hw->period_left, left);
 	load(cpu, event, left);
 
-	if (period_ended && is_sampling_event(event))
+	if (!period_ended || !is_sampling_event(event))
+		return;
+
+	if (event->attr.exclude_kernel && unlikely(!user_mode(get_irq_regs())))
+		sample_user_mode(event, period);
+	else
 		sample(event, period, get_irq_regs());
 }
 

@@ -186,7 +186,7 @@ static void hwpmu_stop(struct perf_event *event, int flags)
 static void hwpmu_start(struct perf_event *event, int flags)
 {
 	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
-	struct hw_perf_event *hw = &event->hw;
+	s64 left;
 
 	/* Unthrottling a group can start a member that was never stopped. */
 	hwpmu_stop(event, 0);
@@ -195,13 +195,12 @@ static void hwpmu_start(struct perf_event *event, int flags)
 	 * perf asks for a fresh period with zero. Less means that the event was
 	 * stopped with an overflow pending, and that sample is still to come.
 	 */
-	if (!local64_read(&hw->period_left))
-		hwpmu_next_period(event);
+	left = local64_read(&event->hw.period_left) ?: hwpmu_next_period(event);
 
-	hw->state = 0;
+	event->hw.state = 0;
 	cpu->running |= BIT(to_hwpmu_event(event)->slot);
 	hwpmu_timer_watch(cpu, event);
-	hwpmu_engage(cpu, event);
+	hwpmu_engage(cpu, event, left);
 }
 
 static void occupy(struct hwpmu_cpu *cpu, struct perf_event *event, unsigned int slot)
@@ -250,11 +249,22 @@ static noinline int make_room(struct hwpmu_cpu *cpu, struct perf_event *event)
 		occupy(cpu, mover, to);
 		if (running) {
 			cpu->running ^= BIT(from) | BIT(to);
-			hwpmu_engage(cpu, mover);
+			hwpmu_engage(cpu, mover, local64_read(&mover->hw.period_left));
 		}
 		to = from;
 	}
 	return to;
+}
+
+static bool resource_is_free(const struct hwpmu_cpu *cpu, const struct hwpmu_config *config)
+{
+	for (u32 set = config->resource ? cpu->used : 0; set;) {
+		const struct perf_event *other = cpu->events[hwpmu_take_counter(&set)];
+
+		if (hwpmu_configs_clash(&to_hwpmu_event(other)->config, config))
+			return false;
+	}
+	return true;
 }
 
 static int hwpmu_add(struct perf_event *event, int flags)
@@ -267,7 +277,7 @@ static int hwpmu_add(struct perf_event *event, int flags)
 	if (!cpumask_test_cpu(smp_processor_id(), &cpu->pmu->cpus))
 		return -ENOENT;
 
-	if (free && !config->resource)
+	if (free && resource_is_free(cpu, config))
 		slot = hwpmu_best_counter(cpu->pmu, free);
 	else
 		slot = make_room(cpu, event);

@@ -10,6 +10,8 @@
  * @config: what it needs of the hardware
  * @slot: where it is placed. That is its counter, unless it shares one and has
  *	been given a number that no counter has
+ * @value: what its counter held when that was last read or written. Unlike
+ *	hw.prev_count this takes no lock on CPUs without 64-bit atomics
  * @counted: its count, which unlike perf's own cannot be reset
  * @at_sample: @counted at the last sample
  * @at_tick: @counted at @tick_time
@@ -19,6 +21,7 @@
 struct hwpmu_event {
 	struct hwpmu_config config;
 	unsigned int slot;
+	u64 value;
 	u64 counted;
 	u64 at_sample;
 	u64 at_tick;
@@ -42,6 +45,8 @@ enum hwpmu_line {
  * @counting: the hardware's global enable is set
  * @missed: ticks that have found an overflow waiting since the last interrupt
  * @line: what is known of the overflow interrupt
+ * @strays: interrupts since @strays_since that have found no overflow
+ * @strays_since: in jiffies
  * @irq: its number, or zero
  * @timer: folds, watches the interrupt, and samples in its place
  * @events: by slot
@@ -55,6 +60,8 @@ struct hwpmu_cpu {
 	bool counting;
 	u8 missed;
 	enum hwpmu_line line;
+	unsigned int strays;
+	unsigned long strays_since;
 	int irq;
 	struct hrtimer timer;
 	struct perf_event *events[HWPMU_MAX_COUNTERS];
@@ -87,8 +94,8 @@ static inline s64 hwpmu_longest_period(const struct hwpmu *pmu)
 
 /* counter.c */
 void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event);
-void hwpmu_next_period(struct perf_event *event);
-void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event);
+s64 hwpmu_next_period(struct perf_event *event);
+void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left);
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event);
 void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
@@ -102,6 +109,11 @@ struct hwpmu_placement {
 	u32 used;
 	const struct hwpmu_config *configs[HWPMU_MAX_COUNTERS];
 };
+
+static inline bool hwpmu_configs_clash(const struct hwpmu_config *a, const struct hwpmu_config *b)
+{
+	return a->resource == b->resource && a->setting != b->setting;
+}
 
 bool hwpmu_place(const struct hwpmu *pmu, struct hwpmu_placement *placement,
 		 const struct hwpmu_config *config);

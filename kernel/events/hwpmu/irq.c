@@ -7,6 +7,10 @@
 
 #include "internal.h"
 
+/* A line is stuck if it interrupts for nothing this often within this time. */
+#define STUCK_STRAYS	2000
+#define STUCK_JIFFIES	(HZ / 10)
+
 static __always_inline u32 with_top_bit(struct hwpmu *pmu, u32 counters)
 {
 	u32 found = 0;
@@ -78,8 +82,10 @@ static irqreturn_t pass_round(struct hwpmu *pmu, int irq)
 {
 	unsigned int self = smp_processor_id(), next = self, cpu;
 
-	if (cpumask_test_cpu(self, &pmu->cpus) && hwpmu_handle_irq(pmu) == IRQ_HANDLED)
+	if (cpumask_test_cpu(self, &pmu->cpus) && hwpmu_handle_irq(pmu) == IRQ_HANDLED) {
+		per_cpu_ptr(pmu->cpu, cpumask_first(&pmu->cpus))->strays = 0;
 		return IRQ_HANDLED;
+	}
 
 	for_each_cpu_wrap(cpu, &pmu->cpus, self + 1) {
 		if (cpu == self || !cpu_online(cpu))
@@ -97,11 +103,54 @@ static irqreturn_t pass_round(struct hwpmu *pmu, int irq)
 	return IRQ_NONE;
 }
 
+/* A local line is masked and unmasked only for the CPU that does it. */
+static void mask_here(int irq, bool mask)
+{
+	struct irq_data *data = irq_get_irq_data(irq);
+	struct irq_chip *chip = irq_data_get_irq_chip(data);
+
+	if (irq_data_to_desc(data)->handle_irq == handle_percpu_irq && chip->irq_unmask)
+		(mask ? chip->irq_mask : chip->irq_unmask)(data);
+}
+
+/*
+ * Nothing else would stop a per-CPU line that is stuck, and for any other line this comes
+ * long before the kernel's own verdict. The timer then finds it silent, and takes over.
+ */
+static noinline irqreturn_t note_stray(struct hwpmu_cpu *cpu, int irq)
+{
+	const struct irq_desc *desc;
+
+	if (jiffies - cpu->strays_since > STUCK_JIFFIES) {
+		cpu->strays_since = jiffies;
+		cpu->strays = 0;
+	}
+	if (++cpu->strays < STUCK_STRAYS)
+		return IRQ_NONE;
+
+	/* On a line that others use, the interrupts can be theirs. */
+	cpu->strays = 0;
+	desc = irq_data_to_desc(irq_get_irq_data(irq));
+	if (desc->action->next)
+		return IRQ_NONE;
+
+	if (cpu->pmu->wiring == HWPMU_IRQ_PERCPU)
+		disable_percpu_irq(irq);
+	else if (desc->handle_irq == handle_percpu_irq)
+		mask_here(irq, true);
+	else
+		disable_irq_nosync(irq);
+	pr_warn_ratelimited("%s: interrupt %d is stuck on CPU%d, masking it\n", cpu->pmu->name, irq,
+			    smp_processor_id());
+	return IRQ_NONE;
+}
+
 static irqreturn_t hwpmu_interrupt(int irq, void *dev_id)
 {
 	struct hwpmu *pmu = ((struct hwpmu_cpu *)dev_id)->pmu;
 
-	return pmu->irq_hook ? pmu->irq_hook(pmu, irq) : hwpmu_handle_irq(pmu);
+	return (pmu->irq_hook ? pmu->irq_hook(pmu, irq) : hwpmu_handle_irq(pmu)) ?:
+	       note_stray(dev_id, irq);
 }
 
 static int request_one(struct hwpmu *pmu, unsigned int nr)
@@ -198,16 +247,6 @@ void hwpmu_free_irqs(struct hwpmu *pmu)
 	free_below(pmu, nr_cpu_ids);
 }
 
-/* request_irq() unmasks a local line only on the CPU that calls it. */
-static void unmask_here(int irq)
-{
-	struct irq_data *data = irq_get_irq_data(irq);
-	struct irq_chip *chip = irq_data_get_irq_chip(data);
-
-	if (irq_data_to_desc(data)->handle_irq == handle_percpu_irq && chip->irq_unmask)
-		chip->irq_unmask(data);
-}
-
 /* For a CPU that comes or goes. A line that others may need is never masked. */
 void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 {
@@ -222,6 +261,6 @@ void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 		else
 			disable_irq_nosync(cpu->irq);
 	} else if (cpu->pmu->wiring == HWPMU_IRQ_LOCAL && enable) {
-		unmask_here(cpu->irq);
+		mask_here(cpu->irq, false);
 	}
 }

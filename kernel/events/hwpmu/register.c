@@ -65,8 +65,11 @@ int hwpmu_power_notify(struct notifier_block *block, unsigned long action, void 
 		reset(cpu);
 		fallthrough;
 	case CPU_PM_ENTER_FAILED:
-		for (u32 set = cpu->running; set;)
-			hwpmu_engage(cpu, cpu->events[hwpmu_take_counter(&set)]);
+		for (u32 set = cpu->running; set;) {
+			struct perf_event *event = cpu->events[hwpmu_take_counter(&set)];
+
+			hwpmu_engage(cpu, event, local64_read(&event->hw.period_left));
+		}
 		hwpmu_set_paused(cpu, false);
 		return NOTIFY_OK;
 	default:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * For each run that the arguments name, prints its name, the instructions, frames and bytes of
- * one sample, and the number of samples.
+ * one sample, the number of samples, and that of those before them which have filled the caches.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 #include "clock.h"
 
 #define PERIOD		100003
-#define PASSES		30000000
+#define PASSES		15000000
 #define LOOKUPS		40000
 #define HOT_CALLS	10000000
 #define RING_BYTES	(4 << 20)
@@ -32,17 +32,19 @@ struct run {
 
 static const struct run *run;
 static long long elapsed;
+/* A run does this part of its work. */
+static unsigned int divisor;
 static int event = -1;
 
 static void spin(void)
 {
-	for (int i = 0; i < PASSES; i++)
+	for (int i = PASSES / divisor; i; i--)
 		asm volatile("" : "+r" (i));
 }
 
 static void look_up_paths(void)
 {
-	for (int i = 0; i < LOOKUPS; i++)
+	for (int i = LOOKUPS / divisor; i; i--)
 		syscall(__NR_faccessat, AT_FDCWD, "/sys/kernel/../devices/system", R_OK);
 }
 
@@ -57,7 +59,7 @@ static void call_hot(unsigned int functions)
 {
 	unsigned int value = 0;
 
-	for (unsigned int pass = 0; pass < HOT_CALLS / functions; pass++) {
+	for (unsigned int left = HOT_CALLS / functions / divisor; left; left--) {
 		for (unsigned int i = 0; i < functions; i++)
 			value = hot[i](value);
 	}
@@ -123,10 +125,12 @@ static void open_event(void)
 
 static void measure(void)
 {
-	unsigned long samples = 0, frames = 0;
+	unsigned long samples = 0, early = 0, frames = 0;
 	struct perf_event_mmap_page *ring;
 	long long plain;
+	size_t warm;
 
+	divisor = 1;
 	event = -1;
 	run->caller();
 	plain = elapsed;
@@ -135,6 +139,10 @@ static void measure(void)
 	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
 	if (ring == MAP_FAILED)
 		errx(1, "cannot sample cycles");
+	divisor = 2;
+	run->caller();
+	warm = ring->data_head;
+	divisor = 1;
 	run->caller();
 
 	for (size_t at = 0; at < ring->data_head;) {
@@ -142,14 +150,19 @@ static void measure(void)
 
 		if (header->type != PERF_RECORD_SAMPLE)
 			errx(1, "sampling was throttled or lost");
+		at += header->size;
+		if (at <= warm) {
+			early++;
+			continue;
+		}
 		samples++;
 		/* The chain's length follows the three other fields, and includes a marker. */
 		if (run->max_stack && ((const __u64 *)(header + 1))[3])
 			frames += ((const __u64 *)(header + 1))[3] - 1;
-		at += header->size;
 	}
-	printf("%s %.1f %.2f %.1f %lu\n", run->name, (double)(elapsed - plain) / samples,
-	       (double)frames / samples, (double)ring->data_head / samples, samples);
+	printf("%s %.1f %.2f %.1f %lu %lu\n", run->name, (double)(elapsed - plain) / samples,
+	       (double)frames / samples, (double)(ring->data_head - warm) / samples, samples,
+	       early);
 	munmap(ring, getpagesize() + RING_BYTES);
 	close(event);
 }

@@ -5,13 +5,13 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from patchset import BASES, SeriesError, apply, edit, export
 
-from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, guest, profile,
-               registers, root)
+from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, fuzz, guest, profile,
+               registers, root, stress)
 from .progress import note
 
 
@@ -29,6 +29,18 @@ def _folder(variable: str) -> Path | None:
 
 def _out(default: str) -> Path:
     return _path("OUT") or TOP / "out" / default
+
+
+def _number(variable: str, default: int) -> int:
+    value = os.environ.get(variable) or str(default)
+    if not value.isdecimal():
+        raise LabError(f"{variable}={value} is not a number")
+    return int(value)
+
+
+def _targets(default_boards: Iterable[str]) -> list[boards.Target]:
+    names = [os.environ["BOARD"]] if os.environ.get("BOARD") else default_boards
+    return [boards.choose({**os.environ, "BOARD": name}) for name in names]
 
 
 def _target() -> boards.Target:
@@ -91,8 +103,7 @@ def run_bench() -> None:
     if os.environ.get("SAMPLE"):
         bench.attribute(_target(), os.environ["SAMPLE"])
         return
-    names = [os.environ["BOARD"]] if os.environ.get("BOARD") else bench.BOARDS
-    bench.run([boards.choose({**os.environ, "BOARD": name}) for name in names], _out("bench"))
+    bench.run(_targets(bench.BOARDS), _out("bench"))
 
 
 def _stock(base: str) -> Path:
@@ -135,6 +146,10 @@ COMMANDS: dict[str, Callable[[], None]] = {
     "bench": run_bench,
     "accuracy": lambda: accuracy.run(_target(), os.environ.get("BOARD", ""),
                                      os.environ.get("ONLY", "")),
+    "fuzz": lambda: fuzz.run(_number("INPUTS", 10_000_000), _number("SEED", 1),
+                             os.environ.get("ONLY", ""), _out("fuzz")),
+    "stress": lambda: stress.run(_targets(stress.BOARDS), _number("MINUTES", 20),
+                                 _number("SEED", 1), os.environ.get("ONLY", ""), _out("stress")),
     "registers": lambda: registers.run(_target()),
     "guest": run_guest,
     "shell": run_shell,

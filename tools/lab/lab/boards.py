@@ -13,8 +13,8 @@ KERNELS = ("patched", "stock")
 WORLDS = ("normal", "secure", "secure-reg-access")
 VARIABLES = ("BOARD", "LINUX", "KERNEL", "CONFIG", "CPUS", "IRQ", "WORLD", "APPEND")
 DEFAULT_BOARD = "cortex-a15"
-# The one CONFIG besides the default that every architecture has
-SYSTEM = "system"
+# The values of CONFIG besides the default that every architecture has
+SYSTEM, STRESS = "system", "stress"
 QEMU_MEGABYTES = 128
 
 
@@ -38,7 +38,7 @@ class Arch:
 
     def configs(self) -> list[str]:
         extras = sorted((LAB / "arch").glob(f"{self.name}+*.config"))
-        return ["default", SYSTEM, *(file.stem.partition("+")[2] for file in extras)]
+        return ["default", SYSTEM, STRESS, *(file.stem.partition("+")[2] for file in extras)]
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Board:
     secure_machine: str = ""
     cannot_boot: str = ""
     firmware: str = ""
+    pmu: str = "yes"
+    small_memory: str = "mem=64M"
 
     @property
     def megabytes(self) -> int:
@@ -65,7 +67,7 @@ class Board:
 
     @property
     def has_pmu(self) -> bool:
-        return self.arch.linux != "x86"
+        return self.pmu != "none"
 
     def configs(self) -> list[str]:
         return [name for name in self.arch.configs() if name not in self.cannot_boot.split()]

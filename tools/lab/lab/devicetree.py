@@ -9,7 +9,8 @@ from .boards import Target
 NODE = "/pmu"
 
 
-def write(target: Target, qemu: list[str], kernel: Path, scratch: Path) -> None:
+def write(target: Target, qemu: list[str], kernel: Path, scratch: Path,
+          edit: tuple[str, str] | None = None) -> None:
     """Leave board.dtb in scratch, which is /run/lab to the commands."""
     board, dtb = target.board, "/run/lab/board.dtb"
     if board.dtb == "qemu":
@@ -35,4 +36,6 @@ def write(target: Target, qemu: list[str], kernel: Path, scratch: Path) -> None:
     if cells and board.interrupt_parent:
         script += (f" && fdtput -ti {dtb} {NODE} interrupt-parent "
                    f"$(fdtget {dtb} {shlex.quote(board.interrupt_parent)} phandle)")
+    if edit:
+        script += f" && fdtput -p {edit[0]} {dtb} {NODE} {edit[1]}"
     root.output(root.command(["sh", "-c", script], write={"/run/lab": scratch}))

@@ -23,8 +23,9 @@ TRACE = "/run/lab/trace"
 # Of the guest's memory. The initramfs is there twice while it is unpacked.
 LARGEST_SHARE = 150 / 512
 KERNEL_TROUBLE = re.compile(
-    r"^\[ *\d+\.\d+\] (WARNING:|BUG:|kernel BUG|Internal error|Unable to handle|Kernel panic|"
-    r"INFO: .*(stall|blocked)|rcu: INFO|irq \d+: nobody cared|Initramfs unpacking failed).*",
+    r"^\[ *\d+\.\d+\] (WARNING:|BUG:|UBSAN:|kernel BUG|Internal error|Unable to handle|"
+    r"Kernel panic|INFO: .*(stall|blocked)|rcu: INFO|irq \d+: nobody cared|"
+    r"Initramfs unpacking failed).*",
     re.MULTILINE)
 # Bits of /proc/sys/kernel/tainted: machine check, bad page, oops, warning, soft lockup.
 TROUBLE_TAINTS = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
@@ -43,6 +44,8 @@ class Job:
     programs: Sequence[Path] = ()
     timeout: float = DEFAULT_TIMEOUT
     trace_options: Sequence[str] = ()
+    # fdtput's option, and its words for the PMU's node
+    node_edit: tuple[str, str] | None = None
     on_stdout: Sink = _discard
     on_console: Sink = _discard
 
@@ -84,7 +87,7 @@ def run(target: Target, job: Job) -> Outcome:
             package, file = target.board.firmware.split()
             machine += ["-bios", root.inside(debian.binary(package) / "src" / file)]
         if target.board.dtb:
-            devicetree.write(target, machine, linux, scratch)
+            devicetree.write(target, machine, linux, scratch, job.node_edit)
             machine += ["-dtb", "/run/lab/board.dtb"]
         else:
             machine += target.board.wirings[target.irq].split()

@@ -4,7 +4,7 @@ import re
 from functools import cache as memoize
 from pathlib import Path
 
-from patchset import Changes, compose
+from patchset import Changes, compose, model
 
 from . import LAB, boards, debian, recipe, root
 from .boards import Arch, Target
@@ -19,11 +19,14 @@ def _options(*names: str) -> str:
     return "\n".join({match[1]: match[0] for match in found}.values())
 
 
+def _existing(*names: str) -> list[str]:
+    return [name for name in names if (LAB / "arch" / f"{name}.config").exists()]
+
+
 def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
-    fragments = ["common", arch.linux, arch.name]
-    if config != "default":
-        fragments.append(config if config == boards.SYSTEM else f"{arch.name}+{config}")
-    added = ["series", *(file.stem for file in (LAB / "arch").glob(f"series-{arch.name}.config"))]
+    fragments = ["common", arch.linux, arch.name,
+                 *_existing(config, f"{config}-{arch.linux}", f"{arch.name}+{config}")]
+    added = ["series", *_existing(f"series-{arch.name}")]
     return {**arch.environment, "OPTIONS": _options(*fragments, *(added if whole_series else [])),
             "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
 
@@ -31,6 +34,13 @@ def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
 def compiled(arch: Arch, changes: Changes) -> Changes:
     return {name: text for name, text in changes.items() if not name.startswith(NOT_COMPILED) and
             (not name.startswith("arch/") or name.startswith(f"arch/{arch.linux}/"))}
+
+
+def own_code(arch: Arch) -> list[str]:
+    """The C files that the series adds to a kernel, without its tests."""
+    added: Changes = {name: None for patch in model.load() for name in patch.files}
+    return sorted(name for name in compiled(arch, added)
+                  if name.endswith(".c") and "test" not in name)
 
 
 @memoize
@@ -44,11 +54,15 @@ def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
     dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
     patched = kernel == "patched"
     modules = {"/lab-modules": folder for folder in (LAB / "modules").glob(arch.name)}
-    return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", "linux", debian.linux(base),
-                        compiler=arch.compiler, read=modules, inputs=modules.values(),
-                        changes=compiled(arch, series(base)) if patched else {},
-                        env={**environment(arch, config, patched), "IMAGE": arch.image,
-                             "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))})
+    env = {**environment(arch, config, patched), "IMAGE": arch.image,
+           "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))}
+    script, inputs = "linux", [*modules.values()]
+    if config == boards.STRESS:
+        script, inputs = "linux-counted", [*inputs, LAB / "recipes/linux.sh"]
+        env["COUNTED"] = " ".join(name.removesuffix(".c") + ".o" for name in own_code(arch))
+    return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", script, debian.linux(base),
+                        compiler=arch.compiler, read=modules, inputs=inputs, env=env,
+                        changes=compiled(arch, series(base)) if patched else {})
 
 
 def functions(target: Target) -> list[tuple[int, str]]:

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from patchset import BASES
 
-from . import LAB, boards, guest, lint, root, tap, userspace
+from . import LAB, boards, fuzz, guest, lint, root, tap, userspace
 from .boards import Target
 from .tap import Result
 
 PMU_TESTS = "counting sampling"
 # From this word on, the kernel follows frame records and does not read the code.
 RECORDS = "records:"
-WITH_CODE_WALK = f"user_chain_* code_walk replaced_code kernel_chain registers {PMU_TESTS}"
+WITH_CODE_WALK = f"user_chain_* code_walk replaced_code kernel_chain registers privacy {PMU_TESTS}"
 MOST_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_default"
 ALL_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_*"
 # With the CPUs that the stock driver can use. It misses that the 1004K's counters are per thread.
@@ -237,6 +237,7 @@ def _mips_beside_stock() -> Iterator[Suite]:
 def listed(everything: bool) -> Iterator[Suite]:
     yield from _essential(BASES[0])
     yield Suite("steppers on made-up memory", _steppers)
+    yield Suite("steppers under the fuzzer", fuzz.briefly)
     yield Suite("frame rules on kernels", partial(_unittest, "test_frame_rules.Essential"))
     yield Suite("series tools", partial(_unittest, "test_series"))
     yield Suite("lab", partial(_unittest, "test_lab"))

@@ -47,11 +47,27 @@ def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
                         env={"COMPILER": compiler})
 
 
+def _host_steppers(name: str, compiler: str) -> Path:
+    return recipe.build(name, name, debian.linux(BASES[0]), compiler=compiler,
+                        inputs=[LAB / "tests/steppers", LAB / "recipes/host-steppers.sh",
+                                TOP / "arch", TOP / "include", TOP / "kernel/events"])
+
+
 def steppers() -> Path:
     """For the host, not the guest."""
-    return recipe.build("steppers", "steppers", debian.linux(BASES[0]), compiler="gcc",
-                        inputs=[LAB / "tests/steppers", TOP / "arch", TOP / "include",
-                                TOP / "kernel/events"])
+    return _host_steppers("steppers", "gcc")
+
+
+def fuzzers() -> Path:
+    """For the host too."""
+    return _host_steppers("fuzzers", "clang")
+
+
+def stress(arch: Arch, base: str) -> Path:
+    sources = sorted((LAB / "stress").glob("*.[ch]"))
+    helpers = sorted((TOP / "tools/testing/selftests/perf_profiling").glob("*.h"))
+    return recipe.build(f"stress-{base}-{arch.triplet}", "stress", debian.linux(base),
+                        compiler=arch.compiler, env=arch.environment, inputs=sources + helpers)
 
 
 def selftests(arch: Arch, base: str) -> Path:

@@ -101,15 +101,18 @@ class BoardTest(LabTest):
         self.assertGreater(edges, 5000 if tracer == "nop" else 2000)
         self.assertEqual(wrong[:10], [])
 
-    def check_module_and_probes(self, board, entry):
-        """entry: the name of the code that a system call goes through."""
-        modules = kernel.build(boards.load(board).arch, BASE, "patched", "default") / "modules"
-        found = "\n".join(chains(self.output(f"""
+    def module_and_probe_chains(self, board, which="patched"):
+        modules = kernel.build(boards.load(board).arch, BASE, which, "default") / "modules"
+        return "\n".join(chains(self.output(f"""
             insmod /share/binfmt_misc.ko
             mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
             printf '%s\\n' 'p:in vfs_write' 'r:out vfs_write' >/sys/kernel/tracing/kprobe_events
             perf record -q -g -e kmem:kmalloc -e 'kprobes:*' \\
                 sh -c 'echo :a:E::a::/bin/sh: >/proc/sys/fs/binfmt_misc/register'
-            {CHAINS}""", BOARD=board, SHARE=modules)))
+            {CHAINS}""", BOARD=board, KERNEL=which, SHARE=modules)))
+
+    def check_module_and_probes(self, board, entry):
+        """entry: the name of the code that a system call goes through."""
+        found = self.module_and_probe_chains(board)
         for start in (r".*kmalloc.* bm_register_write vfs_write ", "vfs_write ", ""):
             self.assertRegex(found, rf"(?m)^{start}ksys_write {entry}")

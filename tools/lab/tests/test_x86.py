@@ -10,9 +10,11 @@ BOARD = "x86-64"
 LOAD = "for i in {passes}; do find /sys/devices /proc/1 | wc & done >/dev/null 2>&1; wait"
 COMPARE = """
     address() {{ awk -v name=$1 '$3 == name {{ print "0x" $1 }}' /proc/kallsyms; }}
+    # The unwinder, unlike the walker, logs a complaint about each odd stack that an NMI finds.
+    dmesg -n 4
     cd /sys/kernel/tracing; {tracing}
     insmod /share/compare-chains.ko walker=$(address perf_callchain_kernel) \\
-        watched=$(address iterate_dir)
+        watched=$(address iterate_dir) trampoline=$(address return_to_handler)
     {load}
     echo 1 >/sys/module/compare_chains/parameters/stop; dmesg"""
 
@@ -22,25 +24,35 @@ class KernelChains(BoardTest):
         modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
         text = self.output(COMPARE.format(tracing=tracing, load=LOAD.format(passes=passes)),
                            BOARD=BOARD, CPUS=2, SHARE=modules)
-        totals = re.findall(r"compared (\w+) (\d+) (\d+) (\d+)", text)
+        totals = re.findall(r"compared (\w+) (\d+) (\d+) (\d+) (\d+)", text)
         self.assertEqual([total[0] for total in totals], ["timer", "nmi", "breakpoint"])
         for source, *numbers in totals:
-            compared, frames, different = map(int, numbers)
-            print(f"# {source}: {different} of {compared} chains differ, {frames} frames")
+            compared, frames, different, resolved = map(int, numbers)
+            print(f"# {source}: {different} of {compared} chains differ, {frames} frames, "
+                  f"{resolved} of them a trampoline to the unwinder")
+            print("".join(f"# {line}\n" for line in re.findall(f"difference in {source}.*", text)),
+                  end="")
             self.assertGreater(compared, least)
             self.assertGreater(frames, 5 * compared)
-            self.assertLessEqual(different, compared // 1000,
-                                 "\n".join(re.findall("difference .*", text)))
+            self.assertLessEqual(different, compared // 1000)
 
     def test_same_as_the_unwinder(self):
-        self.compare("", "$(seq 80)", 500)
+        self.compare("", "$(seq 40)", 2000)
 
     def test_same_under_the_graph_tracer_and_a_return_probe(self):
         self.compare("echo 'r __x64_sys_getdents64' >kprobe_events; echo 1 >events/kprobes/enable;"
-                     "echo function_graph >current_tracer", "1 2", 50)
+                     "echo function_graph >current_tracer", "1 2 3", 300)
 
     def test_tracepoint_in_a_kernel_thread(self):
         found = chains(self.output(
             f"perf record -q -a -g -e sched:sched_switch sleep 2; {CHAINS}", BOARD=BOARD))
         self.assertRegex("\n".join(found),
                          r"(?m)^__schedule schedule .*kthread ret_from_fork ret_from_fork_asm$")
+
+    def test_chains_through_a_module_and_from_probes_are_those_of_stock(self):
+        stock, patched = (self.module_and_probe_chains(BOARD, which)
+                          for which in ("stock", "patched"))
+        self.assertRegex(patched, r"(?m)^.*kmalloc.* bm_register_write vfs_write ksys_write ")
+        self.assertRegex(patched, r"(?m)^ksys_write __x64_sys_write ")
+        self.assertEqual(*({chain for chain in found.splitlines() if "sys_write" in chain}
+                           for found in (patched, stock)))

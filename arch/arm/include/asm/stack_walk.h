@@ -34,20 +34,43 @@ static __always_inline void stack_walk_close_user(unsigned long access)
 	uaccess_restore(access);
 }
 
-/*
- * One load serves user and kernel addresses. An address from @limit up becomes
- * NULL, even in speculation. A fault sets *@err, and success leaves it alone.
- */
-static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+/* An address from @limit up becomes NULL, even in speculation. */
+static __always_inline unsigned long stack_walk_mask(unsigned long addr, unsigned long limit)
 {
-	u32 word;
-
 	asm volatile("cmp	%0, %1\n"
 		     "movhs	%0, #0\n"
 		     CSDB
 		     : "+r" (addr) : "r" (limit) : "cc");
+	return addr;
+}
+
+/* One load serves user and kernel addresses. A fault sets *@err, and success leaves it alone. */
+static __always_inline u32 stack_walk_load(unsigned long addr, unsigned long limit, int *err)
+{
+	u32 word;
+
+	addr = stack_walk_mask(addr, limit);
 	__get_user_asm_word(word, addr, *err, "");
 	return word;
 }
+
+/* The same, without the register that an error would take. */
+static __always_inline u32 stack_walk_load_or_zero(unsigned long addr, unsigned long limit)
+{
+	addr = stack_walk_mask(addr, limit);
+	asm volatile("1:	ldr	%0, [%0]\n"
+		     "2:	.pushsection .text.fixup, \"ax\"\n"
+		     "	.align	2\n"
+		     "3:	mov	%0, #0\n"
+		     "	b	2b\n"
+		     "	.section __ex_table, \"a\"\n"
+		     "	.align	3\n"
+		     "	.long	1b, 3b\n"
+		     "	.popsection"
+		     : "+r" (addr));
+	return addr;
+}
+
+#define stack_walk_load_or_zero stack_walk_load_or_zero
 
 #endif /* __ASM_ARM_STACK_WALK_H */

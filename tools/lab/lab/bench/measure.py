@@ -13,14 +13,17 @@ KERNEL_RUNS = ("kernel-flat", "kernel-short", "kernel")
 RUNS = (*USER_RUNS, "deepest", "narrow", "wide", *KERNEL_RUNS)
 # The runs deep and deepest have so many frames more than shallow.
 DEEP, DEEPEST = 32, 120
-LUA_PASSES = 4
 WHOLE_PROFILE = """set -e; cd /tmp; echo 0 >/proc/sys/kernel/randomize_va_space
-echo 'arg[0] = "/share/workload.lua"; for _ = 1, {passes} do dofile(arg[0]) end' >passes.lua
-task() {{ echo $1 $(shift; perf stat -x, -e task-clock "$@" 2>&1 >/dev/null | cut -d, -f1,2); }}
+echo 'arg[0] = "/share/workload.lua"
+    for pass = 1, 9 do
+        dofile(arg[0])
+        if pass % 3 == 0 then io.stderr:write("\\n") end
+    end' >passes.lua
+task() { echo $1 $(shift; perf stat -x, -e task-clock "$@" 2>&1 >/dev/null | cut -d, -f1,2); }
 record="perf record -q -N -B -e cycles -c 1000000"
-echo alone $(/bench/timed lua passes.lua 2>&1 >/dev/null)
-echo sampled $($record -g /bench/timed lua passes.lua 2>&1 >/dev/null)
-echo depth $(perf script -F ip | awk 'NF {{ n++ }} !NF {{ s++ }} END {{ print n / s }}')
+/bench/timed alone lua passes.lua
+$record -g /bench/timed sampled lua passes.lua
+echo depth $(perf script -F ip | awk 'NF { n++ } !NF { s++ } END { print n / s }')
 # Or stock Linux warns of a stack dump that ends at the top of memory.
 echo 2 >/proc/sys/kernel/randomize_va_space
 task lua lua /share/workload.lua
@@ -73,7 +76,9 @@ def samples(target: Target, plan: dict[str, tuple[str, ...]]) -> dict[tuple[str,
         raise LabError(f"{target} cannot sample cycles")
 
     lines = [line.split() for line in outcome.check().text.splitlines()]
-    parts = trace.attribute(target, outcome.trace, [int(line[4]) for line in lines])
+    # Each run comes after one that fills the caches.
+    parts = trace.attribute(target, outcome.trace,
+                            [int(line[field]) for line in lines for field in (5, 4)])[1::2]
     keys = [(build, run) for build, runs in plan.items() for run in runs]
     return {key: Sample(float(line[1]), float(line[2]), float(line[3]), part)
             for key, line, part in zip(keys, lines, parts, strict=True)}
@@ -129,12 +134,13 @@ def _figures(target: Target, script: str) -> dict[str, float]:
 
 
 def _counting_and_lua(target: Target) -> Costs:
-    figures = _figures(target, "/bench/count\n" + WHOLE_PROFILE.format(passes=LUA_PASSES))
+    figures = _figures(target, "/bench/count\n" + WHOLE_PROFILE)
     costs: Costs = {"Four events, a switch out and in": figures["switch"],
                     "Reading a count": figures["read"],
                     "Lua with -g, frames": figures["depth"],
-                    "Lua with -g, percent slower":
-                    100 * (figures["sampled"] / figures["alone"] - 1)}
+                    **{row: 100 * (figures[f"sampled{third}"] / figures[f"alone{third}"] - 1)
+                       for row, third in (("Lua with -g, percent slower at first", 1),
+                                          ("Lua with -g, percent slower", 3))}}
     for mode, option in (("fp", "-g"), ("dwarf", "dwarf")):
         added = figures[f"record-{mode}"] - figures["lua"] + figures[f"report-{mode}"]
         costs[f"Record and report with {option}, millions"] = added / 1e6

@@ -58,10 +58,7 @@ def attribute(target: Target, log: str, samples: list[int]) -> list[Attribution]
     totals = [Attribution() for _ in samples]
     for line in log.splitlines():
         number, *blocks = line.split()
-        run = bisect_right(firsts, int(number)) - 1
-        # A run's first samples fill the caches.
-        if int(number) - firsts[run] >= ONE_IN:
-            _add(totals[run], blocks, functions)
+        _add(totals[bisect_right(firsts, int(number)) - 1], blocks, functions)
     return totals
 
 

@@ -18,16 +18,18 @@
 enum source { TIMER, NMI, BREAKPOINT, SOURCES };
 
 static const char *const source_names[] = { "timer", "nmi", "breakpoint" };
-static atomic_t chains[SOURCES], frames[SOURCES], different[SOURCES];
+static atomic_t chains[SOURCES], frames[SOURCES], different[SOURCES], resolved[SOURCES];
 static DEFINE_PER_CPU(struct perf_event *, timers);
 static struct perf_event * __percpu *breakpoints;
 
-/* Neither is exported. */
-static unsigned long walker, watched;
+/* None of these is exported. */
+static unsigned long walker, watched, trampoline;
 module_param(walker, ulong, 0);
 MODULE_PARM_DESC(walker, "the address of perf_callchain_kernel()");
 module_param(watched, ulong, 0);
 MODULE_PARM_DESC(watched, "the address of a function to put a breakpoint on");
+module_param(trampoline, ulong, 0);
+MODULE_PARM_DESC(trampoline, "the address of return_to_handler");
 
 static unsigned int unwind(struct pt_regs *regs, bool interrupted, u64 *chain)
 {
@@ -54,8 +56,13 @@ static noinline void compare(enum source source, struct pt_regs *regs, bool inte
 	unsigned int same = 0;
 
 	walk(&entry, regs);
-	while (same < min(length, entry.nr) && ours[same] == theirs[same])
-		same++;
+	for (; same < min(length, entry.nr); same++) {
+		/* The unwinder misses the tracer's trampoline where a return probe hides it. */
+		if (theirs[same] == trampoline && ours[same] != trampoline)
+			atomic_inc(&resolved[source]);
+		else if (ours[same] != theirs[same])
+			break;
+	}
 
 	atomic_inc(&chains[source]);
 	atomic_add(length, &frames[source]);
@@ -148,9 +155,9 @@ static int stop_and_report(const char *value, const struct kernel_param *param)
 {
 	stop();
 	for (enum source source = 0; source < SOURCES; source++)
-		pr_info("compared %s %d %d %d\n", source_names[source],
+		pr_info("compared %s %d %d %d %d\n", source_names[source],
 			atomic_read(&chains[source]), atomic_read(&frames[source]),
-			atomic_read(&different[source]));
+			atomic_read(&different[source]), atomic_read(&resolved[source]));
 	return 0;
 }
 

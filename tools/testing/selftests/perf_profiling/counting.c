@@ -194,6 +194,37 @@ TEST_F(counting, largest_group_counts_and_one_more_is_refused)
 		EXPECT_NEAR(read_count(members[size]), LOOP, 3);
 }
 
+/* A driver that counts its users can let go of the PMU twice for a member that it refuses. */
+TEST_F(counting, refused_member_leaves_other_events_counting)
+{
+	struct perf_event_attr attr = loop_instructions();
+	int members[TOO_MANY];
+
+	start_event(self->instructions);
+	attr.enable_on_exec = 1;
+	for (int round = 0; round < 4; round++) {
+		int size = 1;
+
+		members[0] = open_event(&attr);
+		while (size < TOO_MANY && (members[size] = join(attr, members[0])) >= 0)
+			size++;
+		while (size--)
+			close(members[size]);
+		run_instructions(LOOP / 4);
+	}
+	stop_event(self->instructions);
+	/* With no mode filter, the work of opening events is counted too. */
+	EXPECT_NEAR(read_count(self->instructions), LOOP, attr.exclude_kernel ? 1 : 100);
+}
+
+TEST_F(counting, events_have_names_in_sysfs)
+{
+	char text[64];
+
+	EXPECT_TRUE(read_text(PMU_DEVICES "[ac][rp]*/format/event", text, sizeof(text)));
+	EXPECT_TRUE(read_text(PMU_DEVICES "[ac][rp]*/events/*cycles", text, sizeof(text)));
+}
+
 TEST_F(counting, multiplexed_counts_scale)
 {
 	struct perf_event_attr attr = INSTRUCTIONS;

@@ -232,6 +232,30 @@ TEST_F(sampling, throttled_event_comes_back)
 	EXPECT_LT(tally(&self->ring).samples, LOOP / attr.sample_period / 4);
 }
 
+TEST_F(sampling, slow_samples_lower_the_rate_limit)
+{
+	const char *limit = "/proc/sys/kernel/perf_event_max_sample_rate";
+	const char *share = "/proc/sys/kernel/perf_cpu_time_max_percent";
+	struct perf_event_attr attr = every(CYCLES, 50000);
+	char saved_limit[32], saved_share[32];
+	long lowered;
+
+	if (scheduler_clock_is_coarse())
+		SKIP(return, "the scheduler's clock cannot time a sample");
+
+	ASSERT_TRUE(read_text(limit, saved_limit, sizeof(saved_limit)));
+	ASSERT_TRUE(read_text(share, saved_share, sizeof(saved_share)));
+	/* That allows a sample 100 ns. */
+	if (!write_text(share, "1") || !write_text(limit, "100000"))
+		SKIP(return, "cannot change the limits");
+	EXPECT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
+	count_loop(self->ring.fd, LOOP / 4);
+	lowered = read_number(limit);
+	write_text(limit, saved_limit);
+	write_text(share, saved_share);
+	EXPECT_LT(lowered, 100000);
+}
+
 TEST_F(sampling, busy_cpus_get_equal_shares)
 {
 	struct perf_event_attr attr = every(CYCLES, PERIOD);

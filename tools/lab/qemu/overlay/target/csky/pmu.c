@@ -9,6 +9,7 @@
 #include "hw/irq.h"
 #include "qemu/main-loop.h"
 #include "system/cpu-timers.h"
+#include "system/pmu-fault.h"
 #include "system/vcpu-icount.h"
 #include "trace/trace-root.h"
 
@@ -67,7 +68,7 @@ void csky_pmu_update(CPUArchState *env)
 			vcpu_icount_set_alarm(env_cpu(env), left, on_alarm);
 	}
 
-	if (pmu->is_pending != !!(pmu->overflows & pmu->interrupts)) {
+	if (pmu->is_pending != pmu_fault_level(pmu->overflows & pmu->interrupts, on_alarm)) {
 		BQL_LOCK_GUARD();
 		pmu->is_pending = !pmu->is_pending;
 		qemu_set_irq(env_archcpu(env)->lines[CSKY_LINE_PMU], pmu->is_pending);

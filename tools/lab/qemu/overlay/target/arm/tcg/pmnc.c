@@ -8,6 +8,7 @@
 #include "cpregs.h"
 #include "hw/irq.h"
 #include "system/cpu-timers.h"
+#include "system/pmu-fault.h"
 #include "system/vcpu-icount.h"
 #include "trace/trace-root.h"
 
@@ -91,7 +92,7 @@ static void update(void *opaque)
 	struct pmnc *pmu = &cpu->pmnc;
 
 	settle(cpu);
-	qemu_set_irq(cpu->pmu_interrupt, !!(pmu->flags & pmu->interrupts));
+	qemu_set_irq(cpu->pmu_interrupt, pmu_fault_level(pmu->flags & pmu->interrupts, update));
 	for (unsigned int n = 0; n < pmu->model->counters; n++) {
 		if (is_counting(pmu, n) && (pmu->interrupts & BIT(n)))
 			vcpu_icount_set_alarm(CPU(cpu), BIT_ULL(32) - pmu->counts[n], update);

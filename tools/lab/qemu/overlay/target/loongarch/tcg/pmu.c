@@ -9,6 +9,7 @@
 #include "internals.h"
 #include "exec/helper-proto.h"
 #include "system/cpu-timers.h"
+#include "system/pmu-fault.h"
 #include "system/vcpu-icount.h"
 #include "trace/trace-root.h"
 
@@ -67,6 +68,7 @@ void loongarch_pmu_update(CPULoongArchState *env)
 			vcpu_icount_set_alarm(env_cpu(env), MIN(left, UINT32_MAX), on_alarm);
 	}
 
+	pending = pmu_fault_level(pending, on_alarm);
 	if (pending != extract64(env->CSR_ESTAT, IRQ_PMI, 1)) {
 		BQL_LOCK_GUARD();
 		loongarch_cpu_set_irq(env_archcpu(env), IRQ_PMI, pending);

@@ -10,6 +10,7 @@
 #include "hw/irq.h"
 #include "hw/registerfields.h"
 #include "system/cpu-timers.h"
+#include "system/pmu-fault.h"
 #include "system/vcpu-icount.h"
 #include "trace/trace-root.h"
 
@@ -164,14 +165,20 @@ static void settle(CPUMIPSState *env)
 		settle_thread(cs);
 }
 
+static void drive_irq(void *cpu)
+{
+	mips_pmu_drive_irq(cpu_env(cpu));
+}
+
 void mips_pmu_drive_irq(CPUMIPSState *env)
 {
+	bool by_pmu = pmu_fault_level(env->CP0_Cause & BIT(CP0Ca_PCI), drive_irq);
 	unsigned int line = extract32(env->CP0_IntCtl, CP0IntCtl_IPPCI, 3);
 	bool by_timer = line == extract32(env->CP0_IntCtl, CP0IntCtl_IPTI, 3) &&
 			(env->CP0_Cause & BIT(CP0Ca_TI));
 
 	if (line && !env_archcpu(env)->pmu_irq_dead)
-		qemu_set_irq(env->irq[line], by_timer || (env->CP0_Cause & BIT(CP0Ca_PCI)));
+		qemu_set_irq(env->irq[line], by_timer || by_pmu);
 }
 
 /* A counter in a shared bank interrupts every VPE that it counts for. */
