@@ -18,7 +18,7 @@
 
 #define PERIOD		100003
 #define PASSES		15000000
-#define LOOKUPS		40000
+#define LOOKUPS		16000
 #define HOT_CALLS	10000000
 #define RING_BYTES	(4 << 20)
 

@@ -58,7 +58,6 @@ class Board:
     cannot_boot: str = ""
     firmware: str = ""
     pmu: str = "yes"
-    small_memory: str = "mem=64M"
 
     @property
     def megabytes(self) -> int:

@@ -12,7 +12,7 @@ from . import LAB, LabError, boards, cache, coverage, guest, root, userspace
 from .boards import Target
 
 # One for each PMU family
-BOARDS = ("cortex-a9", "arm1176", "xscale2", "34k", "la464", "ck860")
+BOARDS = ("cortex-a15", "arm1176", "xscale2", "34k", "la464", "ck860")
 # What the manual promises for a sample with both chains, in instructions
 LONGEST_INTERRUPT = 12_000_000
 # For fdtput, after the node's path. 1 is some node that is no CPU.
@@ -47,9 +47,13 @@ def _boots(given: Target) -> Iterator[Boot]:
     yield Boot("mixed", replace(checked, append="kunit.enable=1 kunit.autorun=1"))
     yield from (Boot(name, checked) for name in ("random_events", "tracers", "failed_allocations"))
     yield from (Boot("bad_interrupts", own_line, fault) for fault in ("spurious", "stuck", "missing"))
-    yield from (Boot("random_events", replace(checked, irq=irq))
-                for irq in ("shared", "none") if irq in board.irqs())
-    yield Boot("little_memory", replace(plain, append=board.small_memory))
+    yield Boot("random_events", replace(checked, irq="none"))
+    if board.name == boards.DEFAULT_BOARD:
+        # The one board of its family with a line for all CPUs
+        shared = replace(checked, board=boards.load("cortex-a9"), irq="shared")
+        yield Boot("bad_interrupts", shared, "stuck")
+    small = replace(board, machine=re.sub(r"-m \d+", "-m 64", board.machine))
+    yield Boot("little_memory", replace(plain, board=small))
     if board.dtb:
         yield from (Boot("bad_device_tree", plain, spoilt_node=edit) for edit in SPOILT_NODES
                     if ("count-width" in edit[1]) <= (board.arch.linux == "csky"))
@@ -67,7 +71,7 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
         programs.append(userspace.selftests(arch, target.linux))
     script = (LAB / "stress/scenarios.sh").read_text() + f"seed={100 * seed}; run {boot.scenario}\n"
     outcome = guest.run(target, guest.Job(script.encode(), out=out / str(seed), programs=programs,
-                                          node_edit=boot.spoilt_node, timeout=900))
+                                          node_edit=boot.spoilt_node, timeout=guest.DEFAULT_TIMEOUT))
     log = outcome.console + outcome.stdout
     (out / f"{seed}.log").write_bytes(log)
     if boot.fault == "stuck" and not outcome.trouble and b"is stuck" not in log:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from patchset import BASES
 
-from . import LAB, boards, fuzz, guest, lint, root, tap, userspace
+from . import LAB, boards, faults, fuzz, guest, lint, root, tap, userspace
 from .boards import Target
 from .tap import Result
 
@@ -41,7 +41,10 @@ class Suite:
 
 
 def _selftests(target: Target, programs: str) -> list[Result]:
-    """Each word is a program, a pattern of programs, or PROGRAM.TEST for a single test."""
+    """Each word is a program, a pattern of programs, or PROGRAM.TEST for a single test.
+
+    For one variant of a test, TEST is its full name.
+    """
     script = ["cd /selftests"]
     for word in programs.split():
         if word == RECORDS:
@@ -51,8 +54,9 @@ def _selftests(target: Target, programs: str) -> list[Result]:
                           "kernel.perf_cpu_time_max_percent=0; mode=', by records'")
             continue
         program, _, test = word.partition(".")
+        choice = test and f"-{'r' if '.' in test else 't'} {test}"
         script.append(f'for test in {program}; do echo "== $test$mode"; '
-                      f'./$test {"-t " + test if test else ""} 2>&1; done')
+                      f'./$test {choice} 2>&1; done')
     outcome = guest.run(target, guest.Job(
         "\n".join([*script, "true"]).encode(),
         programs=[userspace.selftests(target.board.arch, target.linux)]))
@@ -70,12 +74,13 @@ def _trouble(outcome: guest.Outcome) -> list[Result]:
     return [Result(outcome.trouble, "failed", outcome.console.decode(errors="replace")[:6000])]
 
 
-def _stock_fault(target: Target, tests: str) -> list[Result]:
-    """A fault counts as fixed only if its test fails on the stock kernel."""
-    return [result if result.verdict == "skipped" else
-            Result(result.name, "passed" if result.verdict == "failed" and ": " in result.name
-                   else "failed", "this was to fail on the stock kernel")
-            for result in _selftests(replace(target, kernel="stock"), tests)]
+def _fault(fault: faults.Fault) -> list[Result]:
+    """A fault counts as fixed only if its test fails on the stock kernel, or makes that warn."""
+    stock = _selftests(fault.target("stock"), fault.test)
+    shown = any(result.verdict == "failed" and ": " in result.name and
+                not result.name.endswith(": plan") for result in stock)
+    return [Result("fails on stock", "passed" if shown else "failed"),
+            *_selftests(fault.target("patched"), fault.test)]
 
 
 def _kunit(target: Target) -> list[Result]:
@@ -170,14 +175,6 @@ def _arm_beside_stock() -> Iterator[Suite]:
         if target.board.name.startswith("cortex"):
             yield _on(replace(target, kernel="stock"), KNOWN_LOOP)
 
-    a9, a15 = _board("cortex-a9", BASES[0]), _board("cortex-a15", BASES[0])
-    for target, tests in (
-            (a15, "counting.two_cycles_events_in_a_group user_chain_default.known_chain "
-                  "user_chain_clang.known_chain user_chain_clang_thumb.known_chain"),
-            (replace(a15, irq="none"),
-             "counting.wraps_are_not_lost sampling.one_sample_for_each_period_of_cycles"),
-            (replace(a9, cpus=4, irq="shared"), "sampling.busy_cpus_get_equal_shares")):
-        yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
     yield Suite("ARM beside stock", partial(_unittest, "test_beside_stock"))
 
 
@@ -185,12 +182,6 @@ def _older_arm_beside_stock() -> Iterator[Suite]:
     for name in OLDER_ARM_BOARDS:
         target = _board(name, BASES[0])
         yield _on(replace(target, kernel="stock"), MODEL_TESTS)
-        tests = "counting.two_cycles_events_in_a_group"
-        if name != "xscale2":
-            tests += " sampling.pending_overflow_survives_other_events"
-        if name.startswith("xscale"):
-            tests += " registers.stack_dump_is_never_from_another_process"
-        yield Suite(f"faults of stock, {target}", partial(_stock_fault, target, tests))
     yield Suite("ARM11 and XScale beside stock",
                 partial(_unittest, "test_arm11_xscale.BesideStock"))
 
@@ -198,10 +189,6 @@ def _older_arm_beside_stock() -> Iterator[Suite]:
 def _loongarch_beside_stock() -> Iterator[Suite]:
     target = _board("la464", BASES[0], cpus=2)
     yield _on(replace(target, kernel="stock"), MODEL_TESTS)
-    yield Suite(f"faults of stock, {target}", partial(
-        _stock_fault, target,
-        "counting.no_cache_event_counts_cycles sampling.overflows_at_one_time_give_a_sample_each "
-        "user_chain_default.known_chain"))
     yield Suite("LoongArch beside stock", partial(_unittest, "test_loongarch.BesideStock"))
 
 
@@ -210,9 +197,6 @@ def _csky_beside_stock() -> Iterator[Suite]:
     yield Suite("the C-SKY model", partial(_unittest, "test_csky_model.Model"))
     yield Suite("GCC's tests on the C-SKY model", partial(_unittest, "test_csky_model.Torture"))
     yield _on(replace(target, kernel="stock"), CSKY_MODEL_TESTS)
-    yield Suite(f"faults of stock, {target}", partial(
-        _stock_fault, target,
-        "counting.modes_add_up kernel_chain.tracepoint_reaches_the_system_call"))
     yield Suite("C-SKY beside stock", partial(_unittest, "test_csky.BesideStock"))
 
 
@@ -220,17 +204,6 @@ def _mips_beside_stock() -> Iterator[Suite]:
     for name, cpus in MIPS_BOARDS.items():
         target = _board(name, BASES[0], cpus=cpus, kernel="stock")
         yield _on(target, MODEL_TESTS)
-    k24 = _board("24k", BASES[0])
-    yield Suite(f"faults of stock, {k24}", partial(
-        _stock_fault, k24,
-        "counting.order_in_a_group_does_not_matter counting.group_led_by_a_software_event "
-        "sampling.period_beyond_the_range_of_a_counter "
-        "sampling.overflows_at_one_time_give_a_sample_each "
-        "registers.callee_saved_register_inside_a_system_call "
-        "kernel_chain.software_event_reaches_the_system_call"))
-    k1004 = _board("1004k", BASES[0], cpus=2)
-    yield Suite(f"faults of stock, {k1004}",
-                partial(_stock_fault, k1004, "counting.known_loop_on_each_cpu"))
     yield Suite("MIPS beside stock", partial(_unittest, "test_mips.BesideStock"))
 
 
@@ -261,6 +234,9 @@ def listed(everything: bool) -> Iterator[Suite]:
                 partial(_unittest, "test_loongarch.OtherUnwinders"))
     yield from _csky_beside_stock()
     yield from _mips_beside_stock()
+    yield from (Suite(f"fault of stock on {fault.board}: {fault.what}", partial(_fault, fault))
+                for fault in faults.FAULTS)
+    yield Suite("suites of others", partial(_unittest, "test_outside"))
     yield Suite("MIPS without symbols", partial(_unittest, "test_mips.SmallFlash"))
     yield Suite("frame rules on more kernels", partial(_unittest, "test_frame_rules.Further"))
     yield from _essential("mainline")

@@ -24,6 +24,7 @@ static void count_on(int cpu, bool user_only)
 {
 	struct perf_event_attr attr = INSTRUCTIONS;
 	__u64 count, most = nanoseconds();
+	struct ring ring;
 	int fd;
 
 	attr.pinned = 1;
@@ -37,19 +38,21 @@ static void count_on(int cpu, bool user_only)
 		count_on(cpu, false);
 		return;
 	}
-	if (fd < 0)
-		errx(1, "cannot count on CPU%d: %s", cpu, strerror(-fd));
+	if (ring_map(&ring, fd))
+		errx(1, "cannot count on CPU%d", cpu);
 
 	count = count_loop(fd, LOOP);
 	most = user_only ? LOOP + SLACK : nanoseconds() - most;
-	close(fd);
-	if (count < LOOP || count > most)
+	/* perf itself stops an event that it throttles. */
+	if ((count < LOOP && !ring_next(&ring, PERF_RECORD_THROTTLE)) || count > most)
 		errx(1, "CPU%d counts %llu for a loop of %d, with period %llu", cpu, count, LOOP,
 		     attr.sample_period);
+	ring_close(&ring);
 }
 
 void count_known_loop(void)
 {
+	write_text("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
 	for (int cpu = 0; cpu < count_cpus(); cpu++)
 		count_on(cpu, true);
 }

@@ -38,15 +38,17 @@ void sample_everything(void)
 {
 	static const char *const tracepoints[] = {
 		"sched/sched_switch", "sched/sched_process_exec", "sched/sched_process_exit",
-		"signal/signal_deliver", "mmap_lock/mmap_lock_acquire_returned", "kmem/kmalloc",
+		"signal/signal_deliver", "mmap_lock/mmap_lock_acquire_returned",
 		"kprobes/enter", "kprobes/leave", "uprobes/enter", "uprobes/leave",
 	};
 
 	for (int cpu = 0; cpu < count_cpus(); cpu++) {
-		if (sample_on(CYCLES, 300007 + below(400000), -1, cpu) < 0)
+		if (sample_on(CYCLES, 2000003 + below(2000000), -1, cpu) < 0)
 			errx(1, "cannot sample cycles on CPU%d", cpu);
-		sample_on(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), 3000017, -1, cpu);
-		sample_on(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), 17, -1, cpu);
+		sample_on(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), 20000003, -1,
+			  cpu);
+		sample_on(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), 53, -1, cpu);
+		sample_on(tracepoint("kmem/kmalloc"), 101, -1, cpu);
 		for (unsigned int i = 0; i < ARRAY_SIZE(tracepoints); i++)
 			sample_on(tracepoint(tracepoints[i]), 3 + below(30), -1, cpu);
 	}

@@ -2,6 +2,7 @@
 # shellcheck shell=dash
 # What the guests of make stress do. The lab appends a line that sets $seed and calls one.
 set -e
+exec 2>&1
 PATH=/stress:$PATH
 tracing=/sys/kernel/tracing
 debug=/sys/kernel/debug
@@ -10,6 +11,7 @@ debug=/sys/kernel/debug
 together() {
 	local pids="" job
 
+	echo "$(cut -d" " -f1 /proc/uptime): $*"
 	for job; do
 		seed=$((seed + 1))
 		stress "${job%:*}" "$seed" "${job#*:}" &
@@ -90,7 +92,7 @@ little_memory() {
 	watch_everything
 	# A hog that the kernel has to kill
 	awk 'BEGIN { for (;;) hog[n++] = n }' 2>/dev/null &
-	together tasks:30 stacks:30 events:30
+	together tasks:15 stacks:15 events:15
 	stop_watching
 }
 

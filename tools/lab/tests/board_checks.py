@@ -84,7 +84,7 @@ class BoardTest(LabTest):
         self.assertEqual({stack[-4:] for stack in stacks if stack[-1] == "leaf"},
                          {("main", "outer", "middle", "leaf")})
 
-    def check_kernel_frames(self, board, config="default", tracer="nop"):
+    def check_kernel_frames(self, board, config="default", tracer="nop", which="patched"):
         arch = boards.load(board).arch
         script = kernel_edges.SCRIPT
         # Its board has few devices for find to go through.
@@ -95,8 +95,9 @@ class BoardTest(LabTest):
                       script.replace("1 2 3 4 5 6 7 8", "1").replace("20011", "200003")
                       .replace("perf script", "echo nop >/sys/kernel/tracing/current_tracer; "
                                               "perf script"))
-        edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, "patched", config),
-                                          self.output(script, BOARD=board, CONFIG=config))
+        edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, which, config),
+                                          self.output(script, BOARD=board, CONFIG=config,
+                                                      KERNEL=which))
         print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
         self.assertGreater(edges, 5000 if tracer == "nop" else 2000)
         self.assertEqual(wrong[:10], [])

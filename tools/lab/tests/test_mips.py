@@ -113,3 +113,7 @@ class BesideStock(MipsTest):
 class SmallFlash(MipsTest):
     def test_no_kernel_frame_is_wrong_without_symbols(self):
         self.check_kernel_frames("24k", "router")
+
+    def test_stock_has_wrong_frames_without_symbols(self):
+        with self.assertRaisesRegex(AssertionError, "Lists differ"):
+            self.check_kernel_frames("24k", "router", which="stock")

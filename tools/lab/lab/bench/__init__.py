@@ -20,6 +20,8 @@ def _cell(cost: float | None) -> str:
 
 def _compare(target: Target) -> dict[str, Costs]:
     kernels = {kernel: replace(target, kernel=kernel) for kernel in reversed(KERNELS)}
+    if "with-reg" in target.board.irqs() and target.irq == "default":
+        kernels["stock"] = replace(kernels["stock"], irq="with-reg")
     if not target.board.has_pmu:
         kernels = {"ORC": replace(target, kernel="stock", config="orc"), **kernels}
     return {name: measure.costs(choice) for name, choice in kernels.items()}

@@ -18,7 +18,7 @@ def limits(target: Target, columns: dict[str, Costs]) -> dict[str, float]:
                                   (columns["ORC"][KERNEL_FRAME] or 0) / 4)}
 
     shares = {"A flat sample": 1, "A flat sample, the driver's share": 0.7}
-    if target.irq == "default":
+    if target.irq not in ("none", "dead", "no-node"):
         shares["Four events, a switch out and in"] = 1
     if target.board.arch.linux in ("arm", "mips"):
         shares[KERNEL_FRAME] = 0.5
