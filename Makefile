@@ -10,9 +10,9 @@ unexport CMD
 export LAB_CMD := $(value CMD)
 
 LAB_COMMANDS := run check check-all guest shell cross bench accuracy registers fuzz stress
-LAB_COMMANDS += edit refresh series
+LAB_COMMANDS += edit refresh series distros kit
 
-.PHONY: help apply $(LAB_COMMANDS)
+.PHONY: help apply unapply $(LAB_COMMANDS)
 .NOTPARALLEL:
 
 help:
@@ -23,6 +23,6 @@ $(LAB_COMMANDS):
 	@'$(TOP)/tools/lab/setup-host'
 	@$(LAB) $@
 
-# This needs only Python and git.
-apply:
+# These need only Python and git.
+apply unapply:
 	@$(LAB) $@

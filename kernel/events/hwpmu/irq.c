@@ -2,7 +2,6 @@
 /* The overflow interrupt, in each of its wirings. */
 #include <linux/interrupt.h>
 #include <linux/irq.h>
-#include <linux/irq_work.h>
 #include <linux/sched/clock.h>
 
 #include "internal.h"
@@ -113,12 +112,20 @@ static void mask_here(int irq, bool mask)
 		(mask ? chip->irq_mask : chip->irq_unmask)(data);
 }
 
+/* Not from the handler, as on MIPS the end of that unmasks the line. */
+void hwpmu_mask_stuck_line(struct irq_work *work)
+{
+	mask_here(container_of(work, struct hwpmu_cpu, mask_work)->irq, true);
+}
+
 /*
  * Nothing else would stop a per-CPU line that is stuck, and for any other line this comes
  * long before the kernel's own verdict. The timer then finds it silent, and takes over.
  */
-static noinline irqreturn_t note_stray(struct hwpmu_cpu *cpu, int irq)
+static noinline irqreturn_t note_stray(struct hwpmu_cpu *owner, int irq)
 {
+	struct hwpmu *pmu = owner->pmu;
+	struct hwpmu_cpu *cpu = pmu->wiring == HWPMU_IRQ_SHARED ? owner : this_cpu_ptr(pmu->cpu);
 	const struct irq_desc *desc;
 
 	if (jiffies - cpu->strays_since > STUCK_JIFFIES) {
@@ -134,13 +141,13 @@ static noinline irqreturn_t note_stray(struct hwpmu_cpu *cpu, int irq)
 	if (desc->action->next)
 		return IRQ_NONE;
 
-	if (cpu->pmu->wiring == HWPMU_IRQ_PERCPU)
+	if (pmu->wiring == HWPMU_IRQ_PERCPU)
 		disable_percpu_irq(irq);
 	else if (desc->handle_irq == handle_percpu_irq)
-		mask_here(irq, true);
+		irq_work_queue(&cpu->mask_work);
 	else
 		disable_irq_nosync(irq);
-	pr_warn_ratelimited("%s: interrupt %d is stuck on CPU%d, masking it\n", cpu->pmu->name, irq,
+	pr_warn_ratelimited("%s: interrupt %d is stuck on CPU%d, masking it\n", pmu->name, irq,
 			    smp_processor_id());
 	return IRQ_NONE;
 }

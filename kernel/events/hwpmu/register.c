@@ -92,8 +92,11 @@ int hwpmu_init(struct hwpmu *pmu)
 		return -ENOMEM;
 
 	for_each_possible_cpu(nr) {
-		per_cpu_ptr(pmu->cpu, nr)->pmu = pmu;
-		hwpmu_timer_init(per_cpu_ptr(pmu->cpu, nr));
+		struct hwpmu_cpu *cpu = per_cpu_ptr(pmu->cpu, nr);
+
+		cpu->pmu = pmu;
+		cpu->mask_work = IRQ_WORK_INIT_HARD(hwpmu_mask_stuck_line);
+		hwpmu_timer_init(cpu);
 	}
 	return 0;
 }

@@ -2,16 +2,17 @@
 """The commands behind the Makefile. Their arguments are make's variables, in the environment."""
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from patchset import BASES, SeriesError, apply, edit, export
+from patchset import BASES, SeriesError, apply, distros, edit, export
 
 from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, fuzz, guest, profile,
-               registers, root, stress)
+               registers, root, stress, userspace)
 from .progress import note
 
 
@@ -127,16 +128,33 @@ def run_refresh() -> None:
 
 
 def run_series() -> None:
+    base, sign_off = _target().linux, os.environ.get("SIGN_OFF") or "no"
+    if sign_off not in ("yes", "no"):
+        raise LabError(f"SIGN_OFF={sign_off} is neither yes nor no")
+    options = export.Options(os.environ.get("SERIES", ""), sign_off == "yes", recipients=True)
+    print(*export.export(_stock(base), base, _out(f"series-{base}"), options), sep="\n")
+
+
+def run_distros() -> None:
     base = _target().linux
-    for folder in export.export(_stock(base), base, _out(f"series-{base}")):
-        print(folder)
+    print(*distros.write(_stock(base), base, _out(f"distros-{base}"), os.environ.get("SERIES", "")),
+          sep="\n")
 
 
-def run_apply() -> None:
+def _kernel_src() -> Path:
     tree = _folder("KERNEL_SRC")
     if not tree:
-        raise LabError("make apply needs KERNEL_SRC=folder")
-    print(apply.apply(tree))
+        raise LabError(f"make {sys.argv[1]} needs KERNEL_SRC=folder")
+    return tree
+
+
+def run_kit() -> None:
+    target, out = _target(), _out("kit")
+    if not target.board.has_pmu:
+        raise LabError(f"the series has no counters for {target.board.name}, and so no kit")
+    archive = userspace.kit(target.board.arch, target.linux)
+    out.mkdir(parents=True, exist_ok=True)
+    print(shutil.copy(archive, out / f"perf-kit-{target.board.arch.triplet}.tar.xz"))
 
 
 COMMANDS: dict[str, Callable[[], None]] = {
@@ -157,7 +175,10 @@ COMMANDS: dict[str, Callable[[], None]] = {
     "edit": run_edit,
     "refresh": run_refresh,
     "series": run_series,
-    "apply": run_apply,
+    "distros": run_distros,
+    "kit": run_kit,
+    "apply": lambda: print(apply.apply(_kernel_src(), os.environ.get("SERIES", ""))),
+    "unapply": lambda: print(apply.unapply(_kernel_src())),
 }
 
 

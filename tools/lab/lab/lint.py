@@ -16,6 +16,8 @@ IGNORED_IN_PATCHES = "FILE_PATH_CHANGES"
 # These follow QEMU's conventions, or stand in for the kernel's own headers.
 IGNORED_OUTSIDE_LINUX = ("CAMELCASE,NEW_TYPEDEFS,PREFER_KERNEL_TYPES,"
                          "PREFER_DEFINED_ATTRIBUTE_MACRO")
+MANUAL_PACKAGES = ("gcc libc6-dev make bison flex perl python3-sphinx python3-yaml yamllint "
+                   "python3-jsonschema python3-libfdt python3-rfc3987 python3-ruamel.yaml")
 
 
 def _tool(name: str, argv: list[str], read: dict[str, Path] = {}, cwd: str = "/src") -> Result:
@@ -131,3 +133,14 @@ def compile_defconfigs(base: str) -> list[Result]:
                          compiler=arch.compiler, env=arch.environment,
                          changes=kernel.compiled(arch, kernel.series(base)))
     return [Result(file.name, "passed") for file in sorted(built.iterdir())]
+
+
+def check_manual(base: str) -> list[Result]:
+    changes = {name: text for name, text in kernel.series(base).items()
+               if name.startswith("Documentation/")}
+    # Nothing else needs these, and Debian has dt-schema only among its backports.
+    tools = root.bootstrap("root-manual", root.SUITE, MANUAL_PACKAGES.split(), "--variant=apt")
+    recipe.build(f"manual-{base}", "manual", debian.linux(base), compiler="gcc", changes=changes,
+                 read={"/usr": tools / "usr", "/etc": tools / "etc",
+                       "/dt-schema": debian.binary("dt-schema") / "src"})
+    return [Result("Sphinx and dt_binding_check", "passed")]

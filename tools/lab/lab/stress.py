@@ -11,8 +11,8 @@ from pathlib import Path
 from . import LAB, LabError, boards, cache, coverage, guest, root, userspace
 from .boards import Target
 
-# One for each PMU family
-BOARDS = ("cortex-a15", "arm1176", "xscale2", "34k", "la464", "ck860")
+# One for each PMU family. Linux cannot use KASAN with the aliasing caches of the other ARM11s.
+BOARDS = ("cortex-a15", "arm11mpcore", "xscale2", "34k", "la464", "ck860")
 # What the manual promises for a sample with both chains, in instructions
 LONGEST_INTERRUPT = 12_000_000
 # For fdtput, after the node's path. 1 is some node that is no CPU.

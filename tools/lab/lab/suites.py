@@ -129,6 +129,8 @@ def _essential(base: str) -> Iterator[Suite]:
     yield _on(k34, MOST_TESTS)
     yield _on(replace(k24, irq="none"), PMU_TESTS)
     yield Suite(f"perf on MIPS, LINUX={base}", partial(_unittest, "test_mips.Essential", base))
+    yield Suite(f"the kit and the event lists, LINUX={base}",
+                partial(_unittest, "test_kit.Essential", base))
     yield Suite(f"MIPS event mapping beside stock, LINUX={base}",
                 lambda: _on_host(userspace.mips_events(base) / "compare"))
 
@@ -161,6 +163,9 @@ def _further(base: str) -> Iterator[Suite]:
                     partial(lint.compile_series, base, arch))
     yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",
                 partial(_unittest, "test_arm11_xscale.Further", base))
+    yield Suite(f"more kits and event lists, LINUX={base}",
+                partial(_unittest, "test_kit.Further", base))
+    yield Suite(f"the manual and the bindings, LINUX={base}", partial(lint.check_manual, base))
     yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
 
 

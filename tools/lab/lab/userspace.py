@@ -77,6 +77,14 @@ def selftests(arch: Arch, base: str) -> Path:
                         inputs=[root.version("clang")])
 
 
+def kit(arch: Arch, base: str) -> Path:
+    """An archive for a real board, not a folder."""
+    parts = {"/perf": perf(arch, base), "/selftests": selftests(arch, base)}
+    return recipe.build(f"kit-{base}-{arch.triplet}", "kit", compiler=arch.compiler,
+                        env=arch.environment, read=parts,
+                        inputs=[LAB / "kit", *map(root.inside, parts.values())]) / "perf-kit.tar.xz"
+
+
 def bench(arch: Arch) -> Path:
     return recipe.build(f"bench-{arch.triplet}", "bench", compiler=arch.compiler,
                         env={"LAYOUTS": arch.layouts.strip()},

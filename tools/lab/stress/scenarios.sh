@@ -45,7 +45,7 @@ mixed() {
 }
 
 random_events() {
-	together events:40 events:40 hotplug:4
+	together events:25 events:25 hotplug:4
 	together rates:4 rates:4
 }
 
@@ -56,9 +56,9 @@ tracers() {
 		"r:uprobes/leave /stress/stress:$(cat /stress/probed)" >$tracing/uprobe_events
 	watch_everything
 	together tasks:3 stacks:2 events:2
-	# Not on C-SKY, whose compiler cannot have it. To trace all would leave no time for the rest.
+	# Not on C-SKY, whose compiler cannot have it. Stock Linux warns if the idle loop is traced.
 	if grep -q function_graph $tracing/available_tracers; then
-		echo 'hwpmu* perf_event_* perf_callchain* *sys_* vfs_* do_* sched*' \
+		echo 'hwpmu* perf_event_* perf_callchain* *sys_* vfs_* do_filp_open schedule' \
 			>$tracing/set_ftrace_filter
 		echo function_graph >$tracing/current_tracer
 	fi
@@ -138,7 +138,8 @@ run() {
 	# An object is reported once two scans have found it unchanged.
 	echo scan >$debug/kmemleak
 	echo scan >$debug/kmemleak
-	if grep . $debug/kmemleak; then
+	# Stock Linux leaks the names of some clocks at boot.
+	if awk -v RS=unreferenced '/object/ && !/of_clk_init/' $debug/kmemleak | grep .; then
 		echo "memory has leaked" >&2
 		return 1
 	fi

@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 """Export, apply, edit and refresh, on trees cut down to the files that the series touches."""
+import os
 import shutil
+import subprocess
+from unittest import mock
 
 from lab import TOP, cache, debian
-from patchset import BASES, SeriesError, compose, edit, glue, model
+from patchset import BASES, SeriesError, apply, compose, edit, export, glue, model
 from patchset.git import commit, git
 from support import LabTest
 
 
 def contents(tree):
     return {name: text for name, text in cache.files_in(tree).items()
-            if not name.startswith(".git/")}
+            if not name.startswith((".git/", apply.RECORD))}
 
 
 class SeriesTest(LabTest):
@@ -36,6 +39,7 @@ class ExportAndApply(SeriesTest):
             self.succeeds(self.make("series", LINUX=base, OUT=out))
             git(mailed, "init", "--quiet")
             commit(mailed, contents(mailed), "stock")
+            stock = git(mailed, "rev-parse", "HEAD").decode().strip()
             git(mailed, "am", *map(str, sorted(out.glob("*/*.patch"))))
             self.succeeds(self.make("apply", KERNEL_SRC=applied))
 
@@ -44,17 +48,87 @@ class ExportAndApply(SeriesTest):
             self.assert_holds(applied, expected)
             for patch in model.load():
                 self.assertTrue(patch.message.endswith("\n\nAssisted-by: LLM\n"))
-                self.assertIn("QEMU", (out / patch.series / "0000-cover-letter.txt").read_text())
+            for series in model.choose(""):
+                letter = (out / series / export.LETTER).read_text()
+                for words in ("QEMU only", "language\nmodel", "linux-perf-users@", "\nTo: "):
+                    self.assertIn(words, letter)
+                self.assertNotIn("@table", letter)
+                self.assertEqual("[RFC PATCH" in letter, series.endswith("code-walk"))
 
-    def refuses(self, tree, cause):
+            for series in model.choose(""):
+                git(mailed, "reset", "--quiet", "--hard", stock)
+                git(mailed, "am", *(str(file) for name in model.choose(series)
+                                    for file in sorted((out / name).glob("*.patch"))))
+
+    def test_name_and_sign_off_only_on_request(self):
+        settings = self.scratch / "gitconfig"
+        settings.write_text("[user]\nname = Test User\nemail = test@example.invalid\n")
+        with mock.patch.dict(os.environ, GIT_CONFIG_GLOBAL=str(settings), GIT_DIR=os.devnull):
+            for answer, times in (("no", 0), ("yes", 2)):
+                self.succeeds(self.make("series", SERIES="events", SIGN_OFF=answer,
+                                        OUT=self.scratch))
+                for patch in self.scratch.glob("*/*.patch"):
+                    self.assertEqual(patch.read_text().count("Test User <"), times)
+            settings.write_text("")
+            self.fails(self.make("series", SIGN_OFF="yes", OUT=self.scratch), "user.name")
+        self.assertEqual(len([*self.scratch.glob("*/*.patch")]), 5)
+
+    def test_forms_for_distros_apply_without_fuzz(self):
+        out = self.scratch / "out"
+        self.succeeds(self.make("distros", OUT=out))
+        for form in ("debian", "openwrt", "buildroot", "yocto"):
+            tree = self.small_tree("6.12", form)
+            built = {**contents(tree), **compose.total(tree, "6.12")}
+            patches = sorted((out / form).rglob("*.patch"))
+            subprocess.run(["patch", "-sfp1", "-F0", "--no-backup-if-mismatch"], cwd=tree,
+                           input=b"".join(patch.read_bytes() for patch in patches), check=True)
+            self.assert_holds(tree, {name: text for name, text in built.items() if text})
+        listed = (out / "debian/patches/series.embedded-perf").read_text().split()
+        self.assertEqual([out / "debian/patches" / name for name in listed],
+                         sorted((out / "debian").rglob("*.patch")))
+
+        self.succeeds(self.make("distros", OUT=out, SERIES="events"))
+        self.assertEqual(len([*out.rglob("*.patch")]), 4 * 5)
+
+    def refuses(self, tree, cause, command="apply", **variables):
         before = contents(tree)
-        self.fails(self.make("apply", KERNEL_SRC=tree), cause)
+        self.fails(self.make(command, KERNEL_SRC=tree, **variables), cause)
         self.assert_holds(tree, before)
 
-    def test_second_apply(self):
+    def test_apply_in_steps_and_again_and_undo(self):
+        tree = self.small_tree("6.12")
+        stock, folders, whole = contents(tree), {*tree.rglob("*")}, compose.total(tree, "6.12")
+        self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="call-chains"))
+        self.assertTrue((tree / "kernel/events/stack_walk.c").exists())
+        self.assertFalse((tree / "kernel/events/hwpmu").exists())
+        self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="events,code-walk"))
+        self.assertIn("nothing has changed", self.succeeds(self.make("apply", KERNEL_SRC=tree)))
+        self.assert_holds(tree, {name: text for name, text in {**stock, **whole}.items() if text})
+
+        self.succeeds(self.make("unapply", KERNEL_SRC=tree))
+        self.assert_holds(tree, stock)
+        self.assertEqual({*tree.rglob("*")}, folders)
+        self.refuses(tree, "has no .embedded-perf.json", "unapply")
+
+    def test_later_changes_are_not_lost(self):
         tree = self.small_tree("6.12")
         self.succeeds(self.make("apply", KERNEL_SRC=tree))
-        self.refuses(tree, "already has the series")
+        (tree / "kernel/events/stack_walk.c").write_text("mine")
+        for command in ("apply", "unapply"):
+            self.refuses(tree, "stack_walk.c has changed since", command)
+        (tree / apply.RECORD).write_text("[")
+        self.refuses(tree, "is damaged", "unapply")
+
+    def test_dirty_file_in_a_git_tree(self):
+        tree = self.small_tree("6.12")
+        git(tree, "init", "--quiet")
+        commit(tree, contents(tree), "stock")
+        (tree / "notes").write_text("not in the way")
+        with (tree / "mm/memory.c").open("a") as file:
+            file.write("/* work */\n")
+        self.refuses(tree, "mm/memory.c has uncommitted changes")
+        self.refuses(tree, "unknown SERIES 'all'", SERIES="all")
+        self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="counters"))
 
     def test_changed_copy_of_a_retired_file(self):
         tree = self.small_tree("6.12")

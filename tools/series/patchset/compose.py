@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What each patch does to a kernel tree. Builds, exports and apply all start here."""
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from . import TOP, Changes, SeriesError, glue, model
@@ -43,10 +43,13 @@ def reader(tree: Path, changes: Changes) -> glue.Reader:
     return lambda name: changes[name] if name in changes else glue.content(tree / name)
 
 
-def steps(tree: Path, base: str, top: Path = TOP) -> Iterator[tuple[Patch, Changes]]:
-    """Each patch with the changes that it makes. The tree is only read."""
-    so_far: Changes = {}
+def steps(tree: Path, base: str, top: Path = TOP, series: Collection[str] | None = None,
+          as_if: Changes = {}) -> Iterator[tuple[Patch, Changes]]:
+    """Each patch with the changes that it makes. The tree is only read, as if it had as_if."""
+    so_far = dict(as_if)
     for patch in model.load(top):
+        if series is not None and patch.series not in series:
+            continue
         try:
             changes = changes_of(patch, base, reader(tree, so_far), top)
         except SeriesError as error:
@@ -56,8 +59,10 @@ def steps(tree: Path, base: str, top: Path = TOP) -> Iterator[tuple[Patch, Chang
         yield patch, changes
 
 
-def total(tree: Path, base: str, top: Path = TOP) -> Changes:
-    return {name: text for _, changes in steps(tree, base, top) for name, text in changes.items()}
+def total(tree: Path, base: str, top: Path = TOP, series: Collection[str] | None = None,
+          as_if: Changes = {}) -> Changes:
+    return {name: text for _, changes in steps(tree, base, top, series, as_if)
+            for name, text in changes.items()}
 
 
 def release(tree: Path) -> str:

@@ -1,15 +1,35 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writes the series as mail for git am, a folder for each."""
+"""Writes the series as mail for git am, a folder for each. Nothing here can send it."""
+import re
+import subprocess
 import tempfile
+import textwrap
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from . import TOP, compose, glue, model
-from .git import commit, git
+from . import TOP, SeriesError, compose, glue, model
+from .git import PLACEHOLDER, commit, git, user
+
+LETTER = "0000-cover-letter.txt"
+MEASUREMENTS = "Documentation/admin-guide/perf/embedded/measurements.rst"
 
 
-def export(stock: Path, base: str, out: Path, top: Path = TOP) -> list[Path]:
-    steps = list(compose.steps(stock, base, top))
+@dataclass(frozen=True)
+class Options:
+    series: str = ""
+    sign_off: bool = False
+    recipients: bool = False
+
+
+def export(stock: Path, base: str, out: Path, options: Options = Options(),
+           top: Path = TOP) -> list[Path]:
+    author = user() if options.sign_off else PLACEHOLDER
+    if options.sign_off and not author:
+        raise SeriesError("a sign-off needs git's user.name and user.email")
+    steps = list(compose.steps(stock, base, top, model.choose(options.series, top)))
+    _remove_earlier(out)
+
     folders = []
     with tempfile.TemporaryDirectory() as scratch:
         # A repository of just the files that the series touches gives the same diffs.
@@ -19,24 +39,65 @@ def export(stock: Path, base: str, out: Path, top: Path = TOP) -> list[Path]:
         glue.write(tree, touched)
         commit(tree, touched, "stock")
         for series, group in groupby(steps, lambda step: step[0].series):
-            start = git(tree, "rev-parse", "HEAD").decode().strip()
+            start, names = git(tree, "rev-parse", "HEAD").decode().strip(), set[str]()
             for patch, changes in group:
                 glue.write(tree, changes)
-                commit(tree, changes, patch.message)
-            folder = out.resolve() / series
-            _format(tree, start, folder, (model.home(top) / series / "cover").read_text() +
-                    f"\nBased on Linux {compose.release(stock)}.")
-            folders.append(folder)
+                commit(tree, changes, patch.message, author)
+                names |= changes.keys()
+            flags = ["--signoff"] * options.sign_off
+            flags += _recipients(stock, names) if options.recipients else []
+            folders.append(out.resolve() / series)
+            _format(tree, start, folders[-1], _cover(series, stock, top), flags, author)
     return folders
 
 
-def _format(tree: Path, start: str, folder: Path, cover: str) -> None:
-    for stale in folder.glob("[0-9][0-9][0-9][0-9]-*.patch"):
-        stale.unlink()
-    git(tree, "format-patch", "--cover-letter", "--no-signature", "--no-renames", "--zero-commit",
-        "-o", str(folder), start)
-    # Not named *.patch: git am stops at a mail with no diff.
-    letter = (folder / "0000-cover-letter.patch").rename(folder / "0000-cover-letter.txt")
+def _remove_earlier(out: Path) -> None:
+    """Or git am would be given those of a series that has since gone."""
+    for letter in out.glob(f"*/{LETTER}"):
+        for file in [letter, *letter.parent.glob("[0-9][0-9][0-9][0-9]-*.patch")]:
+            file.unlink()
+        if not any(letter.parent.iterdir()):
+            letter.parent.rmdir()
+
+
+def _recipients(stock: Path, names: set[str]) -> list[str]:
+    """People go in To, and lists in Cc. A patch of names alone also serves for new files."""
+    done = subprocess.run(
+        ["perl", "scripts/get_maintainer.pl", "--nogit", "--nogit-fallback", "--norolestats"],
+        input="".join(f"diff --git a/{name} b/{name}\n" for name in sorted(names)), cwd=stock,
+        text=True, capture_output=True)
+    if done.returncode or not done.stdout:
+        raise SeriesError(f"get_maintainer.pl has failed: {done.stderr.strip()}")
+    return [f"--{'to' if '<' in line else 'cc'}={line}" for line in done.stdout.splitlines()]
+
+
+def _table(label: str, top: Path) -> str:
+    found = re.search(rf"^\.\. _{label}:\n\n(=.*?)\n(?:\n|\Z)", (top / MEASUREMENTS).read_text(),
+                      re.MULTILINE | re.DOTALL)
+    if not found:
+        raise SeriesError(f"{MEASUREMENTS} has no table {label}")
+    return textwrap.indent(found[1], "  ")
+
+
+def _cover(series: str, stock: Path, top: Path) -> str:
+    def text(name: str) -> str:
+        return (model.home(top) / name).read_text()
+
+    body = re.sub(r"^@table (\S+)", lambda line: _table(line[1], top), text(f"{series}/cover"),
+                  flags=re.MULTILINE)
+    needs = "".join(f"\n  {text(f'{name}/cover').splitlines()[0]}"
+                    for name in model.choose(series, top) if name != series)
+    return (f"{body}\n{text('provenance')}\nBased on Linux {compose.release(stock)}"
+            f"{', with these series:' + needs if needs else ' alone.'}")
+
+
+def _format(tree: Path, start: str, folder: Path, cover: str, flags: list[str],
+            author: tuple[str, str] | None) -> None:
     subject, _, body = cover.partition("\n\n")
-    letter.write_text(letter.read_text().replace("*** SUBJECT HERE ***", subject)
-                      .replace("*** BLURB HERE ***", body))
+    prefix = "RFC PATCH" if subject.startswith("RFC: ") else "PATCH"
+    git(tree, "format-patch", "--cover-letter", "--no-signature", "--no-renames", "--zero-commit",
+        f"--subject-prefix={prefix}", *flags, "-o", str(folder), start, author=author)
+    # Not named *.patch: git am stops at a mail with no diff.
+    letter = (folder / "0000-cover-letter.patch").rename(folder / LETTER)
+    letter.write_text(letter.read_text().replace("*** BLURB HERE ***", body)
+                      .replace("*** SUBJECT HERE ***", subject.removeprefix("RFC: ")))

@@ -8,22 +8,21 @@ from pathlib import Path
 
 from . import SeriesError
 
+PLACEHOLDER = ("Unsigned Draft", "nobody@example.invalid")
+
 
 @cache
-def _identity() -> dict[str, str]:
-    def setting(key: str, placeholder: str) -> str:
-        found = subprocess.run(["git", "config", key], capture_output=True, text=True)
-        return found.stdout.strip() or placeholder
-
-    name = setting("user.name", "Set user.name")
-    email = setting("user.email", "set.user.email@example.invalid")
-    return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER")
-            for field, value in (("NAME", name), ("EMAIL", email))}
+def user() -> tuple[str, str] | None:
+    name, email = (subprocess.run(["git", "config", key], capture_output=True, text=True)
+                   .stdout.strip() for key in ("user.name", "user.email"))
+    return (name, email) if name and email else None
 
 
-def git(tree: Path, *args: str, stdin: bytes = b"") -> bytes:
+def git(tree: Path, *args: str, stdin: bytes = b"", author: tuple[str, str] | None = None) -> bytes:
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env.update(_identity(), GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_SYSTEM=os.devnull,
+    env.update((f"GIT_{role}_{field}", value) for role in ("AUTHOR", "COMMITTER")
+               for field, value in zip(("NAME", "EMAIL"), author or user() or PLACEHOLDER))
+    env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_SYSTEM=os.devnull,
                GIT_CEILING_DIRECTORIES=str(tree.resolve().parent))
     done = subprocess.run(["git", "-c", "gc.auto=0", *args], cwd=tree, env=env, input=stdin,
                           capture_output=True)
@@ -33,7 +32,8 @@ def git(tree: Path, *args: str, stdin: bytes = b"") -> bytes:
     return done.stdout
 
 
-def commit(tree: Path, paths: Iterable[str], message: str) -> None:
+def commit(tree: Path, paths: Iterable[str], message: str,
+           author: tuple[str, str] | None = None) -> None:
     git(tree, "update-index", "--add", "--remove", "--stdin", stdin="\n".join(paths).encode())
     git(tree, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-",
-        stdin=message.encode())
+        stdin=message.encode(), author=author)

@@ -39,6 +39,19 @@ def load(top: Path = TOP) -> list[Patch]:
     return [_load(file.parent) for file in sorted(home(top).glob("*/*/message"))]
 
 
+def choose(wanted: str, top: Path = TOP) -> list[str]:
+    """These series, with or without their numbers, and those that they need. By default, all."""
+    known = sorted({file.parts[-3] for file in home(top).glob("*/*/message")})
+    chosen = set[str]()
+    for word in wanted.replace(",", " ").split() or known:
+        found = [name for name in known if word in (name, name.partition("-")[2])]
+        if not found:
+            raise SeriesError(f"unknown SERIES '{word}': choose from {' '.join(known)}")
+        needs = glue.content(home(top) / found[0] / "needs")
+        chosen |= {found[0], *(choose(needs.decode(), top) if needs else [])}
+    return sorted(chosen)
+
+
 def _load(folder: Path) -> Patch:
     patch = Patch(folder.parent.name, re.sub(r"^\d+-", "", folder.name),
                   (folder / "message").read_text())

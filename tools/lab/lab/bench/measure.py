@@ -2,6 +2,7 @@
 """Runs the benchmarks on one kernel."""
 import re
 from dataclasses import dataclass
+from statistics import median
 
 from .. import LAB, LabError, guest, userspace
 from ..boards import Target
@@ -14,15 +15,16 @@ RUNS = (*USER_RUNS, "deepest", "narrow", "wide", *KERNEL_RUNS)
 # The runs deep and deepest have so many frames more than shallow.
 DEEP, DEEPEST = 32, 120
 WHOLE_PROFILE = """set -e; cd /tmp; echo 0 >/proc/sys/kernel/randomize_va_space
-echo 'arg[0] = "/share/workload.lua"
-    for pass = 1, 9 do
-        dofile(arg[0])
-        if pass % 3 == 0 then io.stderr:write("\\n") end
+echo 'local stretches = { table.unpack(arg) }
+    arg[0] = "/share/workload.lua"
+    for _, passes in ipairs(stretches) do
+        for _ = 1, tonumber(passes) do dofile(arg[0]) end
+        io.stderr:write(".")
     end' >passes.lua
 task() { echo $1 $(shift; perf stat -x, -e task-clock "$@" 2>&1 >/dev/null | cut -d, -f1,2); }
 record="perf record -q -N -B -e cycles -c 1000000"
-/bench/timed alone lua passes.lua
-$record -g /bench/timed sampled lua passes.lua
+/bench/timed alone lua passes.lua 3 4
+$record -g /bench/timed sampled lua passes.lua 3 9 4
 echo depth $(perf script -F ip | awk 'NF { n++ } !NF { s++ } END { print n / s }')
 # Or stock Linux warns of a stack dump that ends at the top of memory.
 echo 2 >/proc/sys/kernel/randomize_va_space
@@ -47,7 +49,8 @@ class Sample:
 
     @property
     def reads(self) -> float:
-        return self.parts.reads / self.parts.samples
+        """A few samples share their interrupt with a tick."""
+        return median(self.parts.reads)
 
 
 def layouts(target: Target) -> list[str]:
@@ -98,11 +101,11 @@ def _user_rows(build: str, flat: Sample, shallow: Sample, deep: Sample) -> Costs
 
 
 def _kernel_rows(flat: Sample, short: Sample, whole: Sample) -> Costs:
-    more = whole.frames - short.frames
+    more = whole.frames - short.frames or None
     return {"A kernel chain": whole.instructions - flat.instructions,
             "A kernel chain, frames": whole.frames,
-            "Each kernel frame": (whole.instructions - short.instructions) / more,
-            "Each kernel frame, memory reads": (whole.reads - short.reads) / more}
+            "Each kernel frame": more and (whole.instructions - short.instructions) / more,
+            "Each kernel frame, memory reads": more and (whole.reads - short.reads) / more}
 
 
 def _sampling(target: Target) -> Costs:
@@ -126,9 +129,13 @@ def _sampling(target: Target) -> Costs:
 
 def _figures(target: Target, script: str) -> dict[str, float]:
     arch = target.board.arch
-    text = guest.run(target, guest.Job(
+    outcome = guest.run(target, guest.Job(
         script.encode(), share=LAB / "profile", on_console=guest.to_stderr,
-        programs=[userspace.bench(arch), userspace.lua(arch)])).check().text
+        programs=[userspace.bench(arch), userspace.lua(arch)]))
+    # On MIPS, stock Linux warns once of the registers that DWARF asks for.
+    if target.kernel == "stock" and "perf_reg_value" in outcome.trouble:
+        outcome.trouble = ""
+    text = outcome.check().text
     return {name: float(number) * (1e6 if unit else 1) for name, number, unit in
             re.findall(r"^(\S+) ([\d.]+)(,msec)?", text, re.MULTILINE)}
 
@@ -138,9 +145,10 @@ def _counting_and_lua(target: Target) -> Costs:
     costs: Costs = {"Four events, a switch out and in": figures["switch"],
                     "Reading a count": figures["read"],
                     "Lua with -g, frames": figures["depth"],
-                    **{row: 100 * (figures[f"sampled{third}"] / figures[f"alone{third}"] - 1)
-                       for row, third in (("Lua with -g, percent slower at first", 1),
-                                          ("Lua with -g, percent slower", 3))}}
+                    "Lua with -g, percent slower at first":
+                    100 * (figures["sampled1"] / figures["alone1"] - 1),
+                    "Lua with -g, percent slower":
+                    100 * (figures["sampled3"] / figures["alone2"] - 1)}
     for mode, option in (("fp", "-g"), ("dwarf", "dwarf")):
         added = figures[f"record-{mode}"] - figures["lua"] + figures[f"report-{mode}"]
         costs[f"Record and report with {option}, millions"] = added / 1e6

@@ -17,7 +17,7 @@ HANDOVERS = ("perf_event_overflow", "__perf_event_overflow")
 class Attribution:
     """Sums over some samples. The driver's share is its handler, less the calls of perf."""
     samples: int = 0
-    reads: int = 0
+    reads: list[int] = field(default_factory=list)
     driver: int = 0
     own: Counter[str] = field(default_factory=Counter)
     with_callees: Counter[str] = field(default_factory=Counter)
@@ -33,6 +33,7 @@ def device(target: Target, log: str) -> list[str]:
 
 def _add(total: Attribution, blocks: list[str], functions: list[tuple[int, str]]) -> None:
     stack: list[str] = []
+    total.reads.append(0)
     for block in blocks:
         pc, instructions, reads = block.split(":")
         start, name = functions[bisect_right(functions, (int(pc, 16), "~")) - 1]
@@ -42,7 +43,7 @@ def _add(total: Attribution, blocks: list[str], functions: list[tuple[int, str]]
             # Elsewhere than at its start, a function is jumped or returned to.
             stack[len(stack) - (start != int(pc, 16)):] = [name]
 
-        total.reads += int(reads)
+        total.reads[-1] += int(reads)
         total.own[name] += int(instructions)
         for caller in stack:
             total.with_callees[caller] += int(instructions)

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What a user takes to a real board: the kit, and perf's event lists."""
+import json
+import re
+
+from lab import TOP
+from support import BUSY, LabTest, counts
+
+CHECK = "cd /tmp; xzcat /share/perf-kit-*.tar.xz | tar -x; {before} perf-kit/check-board"
+LISTS = {"cortex-a8": "arm/arm/cortex-a8", "cortex-a9": "arm/arm/cortex-a9",
+         "arm1176": "arm/arm/arm11", "arm11mpcore": "arm/arm/arm11mpcore",
+         "xscale1": "arm/intel/xscale", "xscale2": "arm/intel/xscale", "24k": "mips/mti/24k",
+         "34k": "mips/mti/24k", "74k": "mips/mti/74k", "1004k": "mips/mti/24k",
+         "la464": "loongarch/loongson/la464", "ck860": "csky/csky/ck860"}
+
+
+class KitTest(LabTest):
+    def report(self, board, before="", **variables):
+        self.succeeds(self.make("kit", BOARD=board, OUT=self.scratch))
+        archive, = self.scratch.glob("*.xz")
+        self.assertLess(archive.stat().st_size, 4e6)
+        done = self.guest(CHECK.format(before=before), BOARD=board, SHARE=self.scratch, **variables)
+        archive.unlink()
+        self.assertEqual(bool(done.returncode), "PROBLEM" in done.stdout, done.stdout + done.stderr)
+        return done.stdout
+
+    def check_list(self, board):
+        events, metrics = (json.loads((TOP / "tools/perf/pmu-events/arch" / LISTS[board] / name)
+                                      .read_text()) for name in ("events.json", "metrics.json"))
+        names = ",".join(event["EventName"] for event in events)
+        text = self.output(f"exec 2>&1; perf list; perf stat -vv -e {names} true;"
+                           f"perf stat -M ipc {BUSY}; perf stat -M miss_rates {BUSY}", BOARD=board)
+        opened = {int(config, 0) for config in re.findall(r"^  config +(\w+)", text, re.M)} | {0}
+        for event in events:
+            self.assertIn(event["BriefDescription"][:40], text)
+            self.assertIn(int(event["EventCode"], 0), opened, event["EventName"])
+        self.assertNotIn("<not supported>", text)
+        self.assertRegex(text, r"# +1\.00? +ipc")
+        for metric in metrics:
+            self.assertRegex(text, rf"#.* {metric['MetricName']}")
+
+
+class Essential(KitTest):
+    def test_good_board(self):
+        self.assertEqual(self.report("24k").count("\nok: "), 5)
+
+    def test_problems_are_named(self):
+        text = self.report("cortex-a9", "sysctl -qw kernel.perf_event_code_walk=0;", IRQ="dead",
+                           WORLD="secure")
+        for words in ("secure world", "No overflow interrupt", "perf_event_code_walk is off",
+                      "Problems: 3"):
+            self.assertIn(words, text)
+
+    def test_event_lists(self):
+        for board in ("cortex-a8", "24k"):
+            self.check_list(board)
+
+    def test_named_event_counts(self):
+        text = self.output(f"perf stat -x, -e load-instructions:u,r0f:u {BUSY} 2>&1", BOARD="34k")
+        named, raw = counts(text)
+        self.assertGreater(raw, 10 ** 6)
+        self.assertAlmostEqual(named / raw, 1, places=2)
+
+
+class Further(KitTest):
+    def test_good_boards(self):
+        for board in ("cortex-a15", "xscale1", "la464", "ck860"):
+            self.assertEqual(self.report(board).count("\nok: "), 5)
+
+    def test_stock_kernel(self):
+        text = self.report("cortex-a15", KERNEL="stock")
+        self.assertIn("has the stock driver", text)
+        self.assertIn("lacks PERF_CODE_WALK", text)
+
+    def test_event_lists(self):
+        for board in LISTS:
+            with self.subTest(board):
+                self.check_list(board)
