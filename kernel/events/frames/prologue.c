@@ -371,7 +371,7 @@ static bool reverse_earlier_prologue(struct stack_walk *walk, unsigned long prol
 	struct frame_place from = { prologue, call.code };
 
 	for (unsigned int tries = 0; tries < FALSE_PROLOGUES; tries++) {
-		struct frame_rule found;
+		struct frame_rule found = {};
 		struct survey survey;
 
 		from.pc = find_prologue(walk, from, -FAR_BYTES);

@@ -12,23 +12,26 @@
 
 #include "internal.h"
 
-/* Add to the event what its counter has gained. Returns what is left of the period. */
-static __always_inline s64 add_gain(struct hwpmu *pmu, struct perf_event *event, u64 now)
+/* Add to the event what its counter has gained, and return that. */
+static __always_inline u64 add_gain(struct hwpmu *pmu, struct perf_event *event)
 {
 	struct hwpmu_event *state = to_hwpmu_event(event);
-	u64 gain = (now - state->value) & pmu->mask;
+	const u64 now = pmu->ops->read(pmu, event->hw.idx), gain = (now - state->value) & pmu->mask;
 
 	local64_add(gain, &event->count);
 	state->counted += gain;
-	return local64_read(&event->hw.period_left) - gain;
+	state->value = now;
+	return gain;
+}
+
+static __always_inline void fold(struct hwpmu *pmu, struct perf_event *event)
+{
+	local64_sub(add_gain(pmu, event), &event->hw.period_left);
 }
 
 void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event)
 {
-	u64 now = pmu->ops->read(pmu, event->hw.idx);
-
-	local64_set(&event->hw.period_left, add_gain(pmu, event, now));
-	to_hwpmu_event(event)->value = now;
+	fold(pmu, event);
 }
 
 /* Of the events on one counter, all but one have a slot with no counter of its own. */
@@ -140,7 +143,7 @@ void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
 	cpu->sharing &= ~BIT(to_hwpmu_event(event)->slot);
 	if (!held_by_pause(cpu) && !(may_have_sharers(cpu, event) && sharers_of(cpu, event)))
 		cpu->pmu->ops->disable(cpu->pmu, event->hw.idx);
-	hwpmu_fold(cpu->pmu, event);
+	fold(cpu->pmu, event);
 }
 
 static __always_inline void set_paused(struct hwpmu_cpu *cpu, bool paused)
@@ -199,7 +202,7 @@ static noinline void sample_user_mode(struct perf_event *event, u64 period)
 static __always_inline void serve_overflow(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
-	s64 left = add_gain(cpu->pmu, event, cpu->pmu->ops->read(cpu->pmu, hw->idx));
+	s64 left = local64_read(&hw->period_left) - add_gain(cpu->pmu, event);
 	const u64 period = hw->last_period;
 	const bool period_ended = left <= 0;
 

@@ -189,7 +189,8 @@ static void hwpmu_start(struct perf_event *event, int flags)
 	s64 left;
 
 	/* Unthrottling a group can start a member that was never stopped. */
-	hwpmu_stop(event, 0);
+	if (unlikely(!(event->hw.state & PERF_HES_STOPPED)))
+		hwpmu_stop(event, 0);
 
 	/*
 	 * perf asks for a fresh period with zero. Less means that the event was
@@ -256,31 +257,35 @@ static noinline int make_room(struct hwpmu_cpu *cpu, struct perf_event *event)
 	return to;
 }
 
-static bool resource_is_free(const struct hwpmu_cpu *cpu, const struct hwpmu_config *config)
+/* All events that are using a resource agree, so any one of them speaks for it. */
+static const struct hwpmu_config *user_of(const struct hwpmu_cpu *cpu, u32 resource)
 {
-	for (u32 set = config->resource ? cpu->used : 0; set;) {
-		const struct perf_event *other = cpu->events[hwpmu_take_counter(&set)];
+	for (u32 set = resource ? cpu->used : 0; set;) {
+		struct perf_event *event = cpu->events[hwpmu_take_counter(&set)];
 
-		if (hwpmu_configs_clash(&to_hwpmu_event(other)->config, config))
-			return false;
+		if (to_hwpmu_event(event)->config.resource == resource)
+			return &to_hwpmu_event(event)->config;
 	}
-	return true;
+	return NULL;
 }
 
 static int hwpmu_add(struct perf_event *event, int flags)
 {
 	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
 	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	const struct hwpmu_config *rival = user_of(cpu, config->resource);
 	u32 free = config->counters & ~cpu->used;
 	int slot;
 
 	if (!cpumask_test_cpu(smp_processor_id(), &cpu->pmu->cpus))
 		return -ENOENT;
 
-	if (free && resource_is_free(cpu, config))
+	if (free && (!rival || rival->setting == config->setting))
 		slot = hwpmu_best_counter(cpu->pmu, free);
-	else
+	else if (cpu->pmu->counters & ~cpu->used)
 		slot = make_room(cpu, event);
+	else
+		slot = -EAGAIN;
 	if (slot < 0)
 		return slot;
 
@@ -293,17 +298,6 @@ static int hwpmu_add(struct perf_event *event, int flags)
 	return 0;
 }
 
-static bool resource_in_use(const struct hwpmu_cpu *cpu, u32 resource)
-{
-	for (u32 set = cpu->used; set;) {
-		struct perf_event *event = cpu->events[hwpmu_take_counter(&set)];
-
-		if (to_hwpmu_event(event)->config.resource == resource)
-			return true;
-	}
-	return false;
-}
-
 static void hwpmu_del(struct perf_event *event, int flags)
 {
 	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
@@ -312,7 +306,7 @@ static void hwpmu_del(struct perf_event *event, int flags)
 
 	hwpmu_stop(event, PERF_EF_UPDATE);
 	cpu->used &= ~BIT(to_hwpmu_event(event)->slot);
-	if (config->resource && pmu->ops->release && !resource_in_use(cpu, config->resource))
+	if (config->resource && pmu->ops->release && !user_of(cpu, config->resource))
 		pmu->ops->release(pmu, config);
 
 	perf_event_update_userpage(event);

@@ -3,7 +3,6 @@
 #define _HWPMU_INTERNAL_H
 
 #include <linux/hrtimer.h>
-#include <linux/irq_work.h>
 #include <linux/perf/hwpmu.h>
 
 /**
@@ -49,7 +48,6 @@ enum hwpmu_line {
  * @strays: interrupts since @strays_since that have found no overflow
  * @strays_since: in jiffies
  * @irq: its number, or zero
- * @mask_work: masks a local line that is stuck
  * @timer: folds, watches the interrupt, and samples in its place
  * @events: by slot
  */
@@ -65,7 +63,6 @@ struct hwpmu_cpu {
 	unsigned int strays;
 	unsigned long strays_since;
 	int irq;
-	struct irq_work mask_work;
 	struct hrtimer timer;
 	struct perf_event *events[HWPMU_MAX_COUNTERS];
 };
@@ -113,11 +110,6 @@ struct hwpmu_placement {
 	const struct hwpmu_config *configs[HWPMU_MAX_COUNTERS];
 };
 
-static inline bool hwpmu_configs_clash(const struct hwpmu_config *a, const struct hwpmu_config *b)
-{
-	return a->resource == b->resource && a->setting != b->setting;
-}
-
 bool hwpmu_place(const struct hwpmu *pmu, struct hwpmu_placement *placement,
 		 const struct hwpmu_config *config);
 
@@ -129,7 +121,6 @@ static inline unsigned int hwpmu_best_counter(const struct hwpmu *pmu, u32 free)
 /* irq.c */
 void hwpmu_request_irqs(struct hwpmu *pmu);
 void hwpmu_free_irqs(struct hwpmu *pmu);
-void hwpmu_mask_stuck_line(struct irq_work *work);
 void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable);
 
 /* timer.c */

@@ -2,6 +2,7 @@
 /* The overflow interrupt, in each of its wirings. */
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <linux/irq_work.h>
 #include <linux/sched/clock.h>
 
 #include "internal.h"
@@ -102,20 +103,10 @@ static irqreturn_t pass_round(struct hwpmu *pmu, int irq)
 	return IRQ_NONE;
 }
 
-/* A local line is masked and unmasked only for the CPU that does it. */
-static void mask_here(int irq, bool mask)
+/* Takes the place of a local line's flow handler, which on MIPS would unmask it at the end. */
+static void mask_for_good(struct irq_desc *desc)
 {
-	struct irq_data *data = irq_get_irq_data(irq);
-	struct irq_chip *chip = irq_data_get_irq_chip(data);
-
-	if (irq_data_to_desc(data)->handle_irq == handle_percpu_irq && chip->irq_unmask)
-		(mask ? chip->irq_mask : chip->irq_unmask)(data);
-}
-
-/* Not from the handler, as on MIPS the end of that unmasks the line. */
-void hwpmu_mask_stuck_line(struct irq_work *work)
-{
-	mask_here(container_of(work, struct hwpmu_cpu, mask_work)->irq, true);
+	irq_desc_get_chip(desc)->irq_mask(irq_desc_get_irq_data(desc));
 }
 
 /*
@@ -144,7 +135,7 @@ static noinline irqreturn_t note_stray(struct hwpmu_cpu *owner, int irq)
 	if (pmu->wiring == HWPMU_IRQ_PERCPU)
 		disable_percpu_irq(irq);
 	else if (desc->handle_irq == handle_percpu_irq)
-		irq_work_queue(&cpu->mask_work);
+		irq_set_handler(irq, mask_for_good);
 	else
 		disable_irq_nosync(irq);
 	pr_warn_ratelimited("%s: interrupt %d is stuck on CPU%d, masking it\n", pmu->name, irq,
@@ -254,6 +245,16 @@ void hwpmu_free_irqs(struct hwpmu *pmu)
 	free_below(pmu, nr_cpu_ids);
 }
 
+/* request_irq() unmasks a local line only on the CPU that calls it. */
+static void unmask_here(int irq)
+{
+	struct irq_data *data = irq_get_irq_data(irq);
+	struct irq_chip *chip = irq_data_get_irq_chip(data);
+
+	if (irq_data_to_desc(data)->handle_irq == handle_percpu_irq && chip->irq_unmask)
+		chip->irq_unmask(data);
+}
+
 /* For a CPU that comes or goes. A line that others may need is never masked. */
 void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 {
@@ -268,6 +269,6 @@ void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable)
 		else
 			disable_irq_nosync(cpu->irq);
 	} else if (cpu->pmu->wiring == HWPMU_IRQ_LOCAL && enable) {
-		mask_here(cpu->irq, false);
+		unmask_here(cpu->irq);
 	}
 }

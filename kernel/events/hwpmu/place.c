@@ -6,7 +6,9 @@ static bool resource_is_free(const struct hwpmu_placement *placement,
 			     const struct hwpmu_config *config)
 {
 	for (u32 set = config->resource ? placement->used : 0; set;) {
-		if (hwpmu_configs_clash(placement->configs[hwpmu_take_counter(&set)], config))
+		const struct hwpmu_config *other = placement->configs[hwpmu_take_counter(&set)];
+
+		if (other->resource == config->resource && other->setting != config->setting)
 			return false;
 	}
 	return true;

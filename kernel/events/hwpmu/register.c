@@ -92,11 +92,8 @@ int hwpmu_init(struct hwpmu *pmu)
 		return -ENOMEM;
 
 	for_each_possible_cpu(nr) {
-		struct hwpmu_cpu *cpu = per_cpu_ptr(pmu->cpu, nr);
-
-		cpu->pmu = pmu;
-		cpu->mask_work = IRQ_WORK_INIT_HARD(hwpmu_mask_stuck_line);
-		hwpmu_timer_init(cpu);
+		per_cpu_ptr(pmu->cpu, nr)->pmu = pmu;
+		hwpmu_timer_init(per_cpu_ptr(pmu->cpu, nr));
 	}
 	return 0;
 }

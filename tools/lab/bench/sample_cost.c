@@ -16,10 +16,12 @@
 
 #include "clock.h"
 
-#define PERIOD		100003
+/* Short, so that a tick more or less is lost among many samples. The hot runs are long anyway. */
+#define PERIOD		25013
+#define HOT_PERIOD	100003
 #define PASSES		15000000
 #define LOOKUPS		16000
-#define HOT_CALLS	10000000
+#define HOT_CALLS	4000000
 #define RING_BYTES	(4 << 20)
 
 struct run {
@@ -108,7 +110,7 @@ static void open_event(void)
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.sample_period = PERIOD,
+		.sample_period = run->caller == level16 ? HOT_PERIOD : PERIOD,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       (run->max_stack ? PERF_SAMPLE_CALLCHAIN : 0),
 		.sample_max_stack = run->max_stack,

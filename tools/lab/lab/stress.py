@@ -34,7 +34,8 @@ class Boot:
 
     def __str__(self) -> str:
         detail = self.spoilt_node[1] if self.spoilt_node else self.fault
-        return f"{self.scenario.replace('_', ' ')}{f' ({detail})' if detail else ''}, {self.target}"
+        name = self.scenario.replace("_", " ") + (f" ({detail})" if detail else "")
+        return f"{name}, {self.target}"
 
 
 def _boots(given: Target) -> Iterator[Boot]:
@@ -46,7 +47,8 @@ def _boots(given: Target) -> Iterator[Boot]:
 
     yield Boot("mixed", replace(checked, append="kunit.enable=1 kunit.autorun=1"))
     yield from (Boot(name, checked) for name in ("random_events", "tracers", "failed_allocations"))
-    yield from (Boot("bad_interrupts", own_line, fault) for fault in ("spurious", "stuck", "missing"))
+    yield from (Boot("bad_interrupts", own_line, fault)
+                for fault in ("spurious", "stuck", "missing"))
     yield Boot("random_events", replace(checked, irq="none"))
     if board.name == boards.DEFAULT_BOARD:
         # The one board of its family with a line for all CPUs
@@ -69,7 +71,7 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
     programs = [userspace.stress(arch, target.linux)]
     if boot.scenario == "selftests":
         programs.append(userspace.selftests(arch, target.linux))
-    script = (LAB / "stress/scenarios.sh").read_text() + f"seed={100 * seed}; run {boot.scenario}\n"
+    script = (LAB / "stress/scenarios.sh").read_text() + f"seed={seed}00; run {boot.scenario}\n"
     outcome = guest.run(target, guest.Job(script.encode(), out=out / str(seed), programs=programs,
                                           node_edit=boot.spoilt_node, timeout=guest.DEFAULT_TIMEOUT))
     log = outcome.console + outcome.stdout

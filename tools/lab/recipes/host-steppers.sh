@@ -19,7 +19,8 @@ cp /src/include/linux/perf/{code_walk,frame_insn,frame_rule,stack_walk}.h linux/
 # build PROGRAM ARCH SOURCE...
 build() {
 	"$CC" -O1 -g -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-D_GNU_SOURCE -include sys/cdefs.h -include "$tests/host.h" -I. \
+		-ftrivial-auto-var-init=pattern -D_GNU_SOURCE -include sys/cdefs.h \
+		-include "$tests/host.h" -I. \
 		-I"/src/arch/$2/events" -I"/src/arch/$2/include" -I/src/kernel/events \
 		-I/source/tools/testing/selftests -o "/out/$1" "${@:3}"
 }

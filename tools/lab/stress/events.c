@@ -10,7 +10,8 @@ static int fds[EVENTS];
 static __u64 random_period(void)
 {
 	static const __u64 edges[] = {
-		0, 1, 2, 0x7fffffff, 0x80000000, 0xffffffff, 1ULL << 32, 1ULL << 47, INT64_MAX, -1ULL,
+		0, 1, 2, 0x7fffffff, 0x80000000, 0xffffffff, 1ULL << 32, 1ULL << 47, INT64_MAX,
+		-1ULL,
 	};
 
 	return one_in(4) ? any_of(edges) : below(1 << below(22)) + 1;

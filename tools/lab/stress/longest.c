@@ -11,10 +11,6 @@
 #define SAMPLES		12
 #define PERIOD		100003
 
-#define TIMES_4(code)	({ code; code; code; code; })
-#define TIMES_64(code)	TIMES_4(TIMES_4(TIMES_4(code)))
-#define TIMES_1024(code) TIMES_4(TIMES_4(TIMES_64(code)))
-
 static jmp_buf way_out;
 static int event;
 static int (*self)(int depth);
@@ -60,7 +56,12 @@ static noinline int branches(int depth)
 {
 	int value = go_deeper(depth);
 
-	TIMES_1024(if (({ keep(value); value; })) keep(depth));
+#pragma GCC unroll 1024
+	for (int i = 0; i < 1024; i++) {
+		keep(value);
+		if (value)
+			keep(depth);
+	}
 	return value;
 }
 
@@ -68,7 +69,9 @@ static noinline int calls(int depth)
 {
 	int value = go_deeper(depth);
 
-	TIMES_1024(value = small(value));
+#pragma GCC unroll 1024
+	for (int i = 0; i < 1024; i++)
+		value = small(value);
 	return value + 1;
 }
 
@@ -76,7 +79,12 @@ static noinline int stack_claims(int depth)
 {
 	int value = go_deeper(depth);
 
-	TIMES_4(TIMES_64(if (({ keep(value); value; })) value = small((long)alloca(value))));
+#pragma GCC unroll 256
+	for (int i = 0; i < 256; i++) {
+		keep(value);
+		if (value)
+			value = small((long)alloca(value));
+	}
 	return value;
 }
 
@@ -84,7 +92,12 @@ static noinline int no_return(int depth)
 {
 	int value = depth;
 
-	TIMES_1024(if (({ keep(value); value < 0; })) value = small(value));
+#pragma GCC unroll 1024
+	for (int i = 0; i < 1024; i++) {
+		keep(value);
+		if (value < 0)
+			value = small(value);
+	}
 	for (;;)
 		go_deeper(depth);
 	return 0;
@@ -93,7 +106,6 @@ static noinline int no_return(int depth)
 void find_longest_interrupt(void)
 {
 	static int (*const shapes[])(int depth) = { branches, calls, stack_claims, no_return };
-	extern char __executable_start[], __etext[];
 
 	if (mprotect(__executable_start, __etext - __executable_start,
 		     PROT_READ | PROT_WRITE | PROT_EXEC))

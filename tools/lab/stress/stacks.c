@@ -6,8 +6,6 @@
 #define STACK_BYTES	(256 * 1024)
 #define DEPTH		150
 
-extern char __executable_start[], __etext[];
-
 static ucontext_t outside, coroutine;
 static uintptr_t *stack;
 static char *copy;

@@ -9,7 +9,10 @@
 #include "../kselftest.h"
 #include "pmu_helpers.h"
 
-#define any_of(array)	((array)[below(ARRAY_SIZE(array))])
+#define any_of(array)	(*({ __auto_type __all = &(array); *__all + below(ARRAY_SIZE(*__all)); }))
+
+/* From the linker */
+extern char __executable_start[], __etext[];
 
 /* main.c */
 unsigned int below(unsigned int limit);

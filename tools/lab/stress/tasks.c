@@ -47,7 +47,6 @@ static void take_signals(void)
 
 static void live_and_end(void)
 {
-	extern char __executable_start[], __etext[];
 	pthread_t thread;
 
 	sample_this_task(50021 + below(100000));

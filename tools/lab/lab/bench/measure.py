@@ -129,9 +129,12 @@ def _sampling(target: Target) -> Costs:
 
 def _figures(target: Target, script: str) -> dict[str, float]:
     arch = target.board.arch
+    # With constants for its seeds, Lua does the same work each time.
+    lua = userspace.lua(arch, "steady", f"{arch.compiler} -Wl,-X -include stdlib.h "
+                                        "-Dluai_makeseed=sizeof -Dl_randomizePivot=rand")
     outcome = guest.run(target, guest.Job(
         script.encode(), share=LAB / "profile", on_console=guest.to_stderr,
-        programs=[userspace.bench(arch), userspace.lua(arch)]))
+        programs=[userspace.bench(arch), lua]))
     # On MIPS, stock Linux warns once of the registers that DWARF asks for.
     if target.kernel == "stock" and "perf_reg_value" in outcome.trouble:
         outcome.trouble = ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from .. import kernel
 from ..boards import Target
 
-ONE_IN = 7
+ONE_IN = 23
 INTERRUPT_HOOKS = ("irq_enter", "irq_enter_rcu", "irq_exit", "irq_exit_rcu")
 # Where a driver hands a sample to perf. With a timer it is the second.
 HANDOVERS = ("perf_event_overflow", "__perf_event_overflow")

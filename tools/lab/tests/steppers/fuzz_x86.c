@@ -13,7 +13,7 @@
 #define SEGMENT_RPL_MASK		3
 #define CONFIG_RETHOOK			1
 #define current				NULL
-#define task_pt_regs(task)		(stacks[STACK_TYPE_TASK] + WORDS - 4)
+#define task_pt_regs(task)		((task) ?: stacks[STACK_TYPE_TASK] + WORDS - 4)
 #define is_rethook_trampoline(pc)	((pc) == TRAMPOLINE)
 #define is_kernel_text(pc)		((pc) > 8)
 #define __kernel_text_address(pc)	((pc) == 8)

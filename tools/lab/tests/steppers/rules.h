@@ -54,7 +54,7 @@ static inline const char *rule_of(struct stack_walk walk, unsigned int code)
 	struct frame_rule rule;
 
 	frame_find_rule(&walk, code, &rule);
-	return describe(&rule, 0);
+	return rule.by_flags && !walk.interrupted ? "by flags" : describe(&rule, 0);
 }
 
 /* Fills the test's array of that name. */
