@@ -14,6 +14,23 @@
 
 #include "internal.h"
 
+/* Unless the architecture says otherwise, the task's memory can be read at any time. */
+#ifndef STACK_WALK_GUARDS_USER
+static bool stack_walk_mm_is_loaded(struct mm_struct *mm)
+{
+	return true;
+}
+
+static unsigned long stack_walk_open_user(void)
+{
+	return 0;
+}
+
+static void stack_walk_close_user(unsigned long access)
+{
+}
+#endif
+
 struct stack_walk_memory {
 	struct rcu_head rcu;
 	u64 content[];

@@ -9,4 +9,4 @@ CFLAGS_spread.o += -Os
 CFLAGS_touch.o += -Os
 CFLAGS_user_text.o += -Os
 
-obj-y += code_stepper.o code_walk.o rule_cache.o spread.o touch.o user_text.o
+obj-y += code_stepper.o code_walk.o pace.o rule_cache.o spread.o touch.o user_text.o

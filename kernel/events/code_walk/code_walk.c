@@ -52,6 +52,8 @@ bool code_walk_user(struct perf_callchain_entry_ctx *entry, const struct pt_regs
 	if (code_walk_start(&user.code, regs))
 		code_walk_callers(&user.code, entry);
 	user_text_release(&user);
+	if (user.searching_since)
+		user_walk_charge_time(&user);
 
 	this_cpu_inc(code_walk_stats[user.code.end]);
 	this_cpu_add(code_walk_stats[CODE_WALK_FRAMES], entry->nr - before + 1);

@@ -20,6 +20,7 @@ struct text_regions {
  * struct user_walk - a walk in the kernel, with what it holds
  * @code: the stepper's part
  * @regions: this CPU's, or NULL in a walk that has interrupted another
+ * @searching_since: when its first search began, or zero
  * @asked_for_lock: it has tried to get the mmap lock
  * @has_lock: it has got it
  * @folio: the part of the page cache that it has mapped, or NULL
@@ -29,6 +30,7 @@ struct text_regions {
 struct user_walk {
 	struct code_walk code;
 	struct text_regions *regions;
+	unsigned long searching_since;
 	bool asked_for_lock;
 	bool has_lock;
 	struct folio *folio;
@@ -38,6 +40,10 @@ struct user_walk {
 
 /* code_walk.c */
 struct text_regions *code_walk_regions(const struct stack_walk *walk);
+
+/* pace.c */
+void user_walk_ask_for_time(struct user_walk *user);
+void user_walk_charge_time(const struct user_walk *user);
 
 /* user_text.c */
 bool user_text_read_hidden(struct stack_walk *walk, unsigned long addr, u32 *word);

@@ -120,6 +120,8 @@ enum code_text code_walk_confine_to_text(struct code_walk *walk, unsigned long p
 	struct user_walk *user = container_of(walk, struct user_walk, code);
 	struct vm_area_struct *vma;
 
+	user_walk_ask_for_time(user);
+
 	/* A call can be the last instruction in a mapping. */
 	pc = (pc & ~1UL) - !walk->walk.interrupted;
 	if (pc >= walk->stack_limit)

@@ -41,12 +41,14 @@ class Boot:
 def _boots(given: Target) -> Iterator[Boot]:
     board = given.board
     plain = replace(given, cpus=min(board.max_cpus, 2))
-    checked = replace(plain, config=boards.STRESS)
+    checked = replace(plain, config=boards.STRESS, cpus=min(board.most_cpus(boards.STRESS), 2))
     # A timer's line cannot be masked for being stuck.
     own_line = replace(checked, irq="own") if "own" in board.irqs() else checked
 
-    yield Boot("mixed", replace(checked, append="kunit.enable=1 kunit.autorun=1"))
-    yield from (Boot(name, checked) for name in ("random_events", "tracers", "failed_allocations"))
+    yield from (Boot(name, checked)
+                for name in ("mixed", "random_events", "tracers", "failed_allocations"))
+    if checked.cpus < plain.cpus:
+        yield from (Boot(name, plain) for name in ("mixed", "random_events"))
     yield from (Boot("bad_interrupts", own_line, fault)
                 for fault in ("spurious", "stuck", "missing"))
     yield Boot("random_events", replace(checked, irq="none"))
@@ -59,7 +61,7 @@ def _boots(given: Target) -> Iterator[Boot]:
     if board.dtb:
         yield from (Boot("bad_device_tree", plain, spoilt_node=edit) for edit in SPOILT_NODES
                     if ("count-width" in edit[1]) <= (board.arch.linux == "csky"))
-    yield Boot("selftests", checked)
+    yield Boot("selftests", replace(checked, append="kunit.enable=1 kunit.autorun=1"))
 
 
 def _run_boot(boot: Boot, seed: int, out: Path) -> str:

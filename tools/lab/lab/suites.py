@@ -40,7 +40,8 @@ class Suite:
     run: Callable[[], list[Result]]
 
 
-def _selftests(target: Target, programs: str) -> list[Result]:
+def _selftests(target: Target, programs: str,
+               timeout: float = guest.DEFAULT_TIMEOUT) -> list[Result]:
     """Each word is a program, a pattern of programs, or PROGRAM.TEST for a single test.
 
     For one variant of a test, TEST is its full name.
@@ -58,7 +59,7 @@ def _selftests(target: Target, programs: str) -> list[Result]:
         script.append(f'for test in {program}; do echo "== $test$mode"; '
                       f'./$test {choice} 2>&1; done')
     outcome = guest.run(target, guest.Job(
-        "\n".join([*script, "true"]).encode(),
+        "\n".join([*script, "true"]).encode(), timeout=timeout,
         programs=[userspace.selftests(target.board.arch, target.linux)]))
     parts = re.split(r"^== (.*)\n", outcome.text, flags=re.MULTILINE)[1:]
     results = [replace(result, name=f"{program}: {result.name}")
@@ -75,8 +76,8 @@ def _trouble(outcome: guest.Outcome) -> list[Result]:
 
 
 def _fault(fault: faults.Fault) -> list[Result]:
-    """A fault counts as fixed only if its test fails on the stock kernel, or makes that warn."""
-    stock = _selftests(fault.target("stock"), fault.test)
+    """A fault counts as fixed only if its test fails on the stock kernel, which may warn or hang."""
+    stock = _selftests(fault.target("stock"), fault.test, timeout=120)
     shown = any(result.verdict == "failed" and ": " in result.name and
                 not result.name.endswith(": plan") for result in stock)
     return [Result("fails on stock", "passed" if shown else "failed"),

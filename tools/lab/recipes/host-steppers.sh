@@ -15,6 +15,7 @@ mkdir -p linux/perf linux/sched asm
 touch linux/{bitops,container_of,minmax,perf_event,string,types,sched/task_stack}.h
 touch asm/{opcodes,stack_walk,unwind}.h
 cp /src/include/linux/perf/{code_walk,frame_insn,frame_rule,stack_walk}.h linux/perf
+cp -r /src/include/asm-generic .
 
 # build PROGRAM ARCH SOURCE...
 build() {

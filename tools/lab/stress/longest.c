@@ -29,8 +29,11 @@ static unsigned int shape;
 /* Under QEMU a nanosecond is an instruction, so the longest gap is the longest interrupt. */
 static noinline int watch_clock(void)
 {
-	long long last = nanoseconds();
+	long long last;
 
+	/* Or the kernel would still be resting from the last shape's searches. */
+	sleep(1);
+	last = nanoseconds();
 	for (start_event(event); read_count(event) < SAMPLES * PERIOD;) {
 		const long long now = nanoseconds();
 

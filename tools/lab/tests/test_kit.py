@@ -32,7 +32,7 @@ class KitTest(LabTest):
                            f"perf stat -M ipc {BUSY}; perf stat -M miss_rates {BUSY}", BOARD=board)
         opened = {int(config, 0) for config in re.findall(r"^  config +(\w+)", text, re.M)} | {0}
         for event in events:
-            self.assertIn(event["BriefDescription"][:40], text)
+            self.assertIn(event["BriefDescription"], " ".join(text.split()))
             self.assertIn(int(event["EventCode"], 0), opened, event["EventName"])
         self.assertNotIn("<not supported>", text)
         self.assertRegex(text, r"# +1\.00? +ipc")

@@ -105,6 +105,10 @@ class BesideStock(MipsTest):
             self.assertNotIn("never runs", text)
             self.assertRegex(text, r"CPU0 instructions:u +0: 0x100038 from 0x\w+, 1: 0x100038")
 
+    def test_stock_has_wrong_kernel_frames(self):
+        with self.assertRaisesRegex(AssertionError, "Lists differ"):
+            self.check_kernel_frames("24k", which="stock")
+
     def test_model_counts_truly(self):
         self.check_model("24k", 0x02, 0x0f, 0x8f, 0x88)
         self.check_model("74k", 0x27, 0x29, 0xa9, 0x99)

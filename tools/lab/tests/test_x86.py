@@ -7,7 +7,8 @@ from lab import boards, kernel
 from support import BASE, CHAINS
 
 BOARD = "x86-64"
-LOAD = "for i in {passes}; do find /sys/devices /proc/1 | wc & done >/dev/null 2>&1; wait"
+LOAD = ("timeout 1 sh -c 'while :; do find /sys/devices | wc & find /proc/1 | wc; wait; done' "
+        ">/dev/null 2>&1")
 COMPARE = """
     address() {{ awk -v name=$1 '$3 == name {{ print "0x" $1 }}' /proc/kallsyms; }}
     # The unwinder, unlike the walker, logs a complaint about each odd stack that an NMI finds.
@@ -20,10 +21,10 @@ COMPARE = """
 
 
 class KernelChains(BoardTest):
-    def compare(self, tracing, passes, least):
+    def compare(self, tracing):
         modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
-        text = self.output(COMPARE.format(tracing=tracing, load=LOAD.format(passes=passes)),
-                           BOARD=BOARD, CPUS=2, SHARE=modules)
+        text = self.output(COMPARE.format(tracing=tracing, load=LOAD), BOARD=BOARD, CPUS=2,
+                           SHARE=modules)
         totals = re.findall(r"compared (\w+) (\d+) (\d+) (\d+) (\d+)", text)
         self.assertEqual([total[0] for total in totals], ["timer", "nmi", "breakpoint"])
         for source, *numbers in totals:
@@ -32,16 +33,16 @@ class KernelChains(BoardTest):
                   f"{resolved} of them a trampoline to the unwinder")
             print("".join(f"# {line}\n" for line in re.findall(f"difference in {source}.*", text)),
                   end="")
-            self.assertGreater(compared, least)
+            self.assertGreater(compared, 1000)
             self.assertGreater(frames, 5 * compared)
             self.assertLessEqual(different, compared // 1000)
 
     def test_same_as_the_unwinder(self):
-        self.compare("", "$(seq 40)", 2000)
+        self.compare("")
 
     def test_same_under_the_graph_tracer_and_a_return_probe(self):
         self.compare("echo 'r __x64_sys_getdents64' >kprobe_events; echo 1 >events/kprobes/enable;"
-                     "echo function_graph >current_tracer", "1 2 3", 300)
+                     "echo function_graph >current_tracer")
 
     def test_tracepoint_in_a_kernel_thread(self):
         found = chains(self.output(

@@ -14,6 +14,8 @@
 DECLARE_PER_CPU_READ_MOSTLY(u8 *, irq_stack_ptr);
 extern unsigned long call_with_stack_end;
 
+#define STACK_WALK_GUARDS_USER
+
 static inline bool stack_walk_mm_is_loaded(struct mm_struct *mm)
 {
 #if defined(CONFIG_MMU) && !defined(CONFIG_CPU_HAS_ASID)

@@ -14,24 +14,14 @@ enum csky_gpr {
 #define FRAME_REGS		32
 #define FRAME_SP		CSKY_GPR_SP
 #define FRAME_RA		CSKY_GPR_LR
-#define FRAME_KEPT		1
-#define FRAME_KEPT_REGS		BIT(CSKY_GPR_FP)
+#define FRAME_FP		CSKY_GPR_FP
 #define FRAME_CALL_CLOBBERS	0x03fcb00f	/* r0 to r3, r12, r13, lr, r18 to r25 */
 #define FRAME_TRACER_REGS	0
-#define FRAME_HAS_CONDITIONS	false
+
+#include <asm-generic/frame_insn.h>
 
 /* There is only one variant. */
 #define CSKY_CODE		0
-
-static __always_inline unsigned int frame_kept_reg(unsigned int index)
-{
-	return CSKY_GPR_FP;
-}
-
-static inline unsigned int frame_base_reg(unsigned long pc)
-{
-	return CSKY_GPR_FP;
-}
 
 static inline unsigned int frame_word_size(unsigned int code)
 {
@@ -46,18 +36,6 @@ static inline unsigned int frame_insn_step(unsigned long pc)
 static inline bool frame_has_inline_data(unsigned long pc)
 {
 	return true;
-}
-
-static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
-{
-	return true;
-}
-
-static inline enum frame_syscall frame_syscall_kind(s32 number)
-{
-	if (number == 93 || number == 94)
-		return FRAME_SYSCALL_EXIT;
-	return number == 139 ? FRAME_SYSCALL_RT_SIGRETURN : FRAME_SYSCALL_OTHER;
 }
 
 /* push or subi sp, in 16 bits or as the first half of 32 */

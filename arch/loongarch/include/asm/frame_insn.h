@@ -14,24 +14,14 @@ enum la_gpr {
 #define FRAME_REGS		32
 #define FRAME_SP		LA_GPR_SP
 #define FRAME_RA		LA_GPR_RA
-#define FRAME_KEPT		1
-#define FRAME_KEPT_REGS		BIT(LA_GPR_FP)
+#define FRAME_FP		LA_GPR_FP
 #define FRAME_CALL_CLOBBERS	0x001ffff2	/* ra, a0 to t8 */
 #define FRAME_TRACER_REGS	BIT(LA_GPR_T0)
-#define FRAME_HAS_CONDITIONS	false
+
+#include <asm-generic/frame_insn.h>
 
 /* There is only one variant. */
 #define LA_CODE			0
-
-static __always_inline unsigned int frame_kept_reg(unsigned int index)
-{
-	return LA_GPR_FP;
-}
-
-static inline unsigned int frame_base_reg(unsigned long pc)
-{
-	return LA_GPR_FP;
-}
 
 static inline unsigned int frame_word_size(unsigned int code)
 {
@@ -46,18 +36,6 @@ static inline unsigned int frame_insn_step(unsigned long pc)
 static inline bool frame_has_inline_data(unsigned long pc)
 {
 	return false;
-}
-
-static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
-{
-	return true;
-}
-
-static inline enum frame_syscall frame_syscall_kind(s32 number)
-{
-	if (number == 93 || number == 94)
-		return FRAME_SYSCALL_EXIT;
-	return number == 139 ? FRAME_SYSCALL_RT_SIGRETURN : FRAME_SYSCALL_OTHER;
 }
 
 /* addi.d sp, sp, with a negative constant */

@@ -3,22 +3,7 @@
 #ifndef __ASM_LOONGARCH_STACK_WALK_H
 #define __ASM_LOONGARCH_STACK_WALK_H
 
-#include <linux/mm_types.h>
 #include <linux/uaccess.h>
-
-static inline bool stack_walk_mm_is_loaded(struct mm_struct *mm)
-{
-	return true;
-}
-
-static __always_inline unsigned long stack_walk_open_user(void)
-{
-	return 0;
-}
-
-static __always_inline void stack_walk_close_user(unsigned long access)
-{
-}
 
 /*
  * One load serves user and kernel addresses. An address from @limit up becomes

@@ -57,6 +57,7 @@ static struct perf_event_attr user_samples(__u64 sample_type)
 	struct perf_event_attr attr = event_attr(0, 0);
 
 	attr.exclude_kernel = 1;
+	attr.exclude_callchain_kernel = 1;
 	attr.sample_type = sample_type;
 	return attr;
 }
@@ -189,6 +190,9 @@ TEST_F(privacy, rules_of_another_process_do_not_show)
 {
 	void *page = (void *)((uintptr_t)secret_caller & -OWN_PAGE);
 	int status;
+
+	if (!kernel_reads_code())
+		SKIP(return, "the kernel keeps no rules");
 
 	ASSERT_TRUE(run_on_cpu(sched_getcpu()));
 	ASSERT_EQ(ring_open_periodic(&self->ring, user_samples(PERF_SAMPLE_CALLCHAIN)), 0);
