@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ARM11 PMU, in CP15 register 15. One bit starts and stops all three counters. */
+#include <linux/property.h>
 #include <asm/cp15.h>
 
 #include "pmu_pmnc.h"
@@ -135,9 +136,14 @@ struct pmu_family v6_family = {
 
 static int v6_probe(struct platform_device *pdev)
 {
+	const struct v6_model *found = pmu_family_identify(&v6_family, read_cpuid_id());
+	const struct v6_model *named = device_get_match_data(&pdev->dev);
+
 	/* The RealView trees for a Cortex-A9 tile inherit the MPCore's node. */
-	if (!pmu_family_identify(&v6_family, read_cpuid_id()))
+	if (!found)
 		return -ENODEV;
+	if (named && named->map != found->map)
+		return dev_err_probe(&pdev->dev, -ENODEV, "the compatible is for another ARM11\n");
 
 	return pmu_family_probe(&v6_family, pdev);
 }

@@ -58,7 +58,6 @@ class Board:
     cannot_boot: str = ""
     firmware: str = ""
     pmu: str = "yes"
-    needs_one_cpu: str = ""
 
     @property
     def megabytes(self) -> int:
@@ -71,9 +70,6 @@ class Board:
 
     def configs(self) -> list[str]:
         return [name for name in self.arch.configs() if name not in self.cannot_boot.split()]
-
-    def most_cpus(self, config: str) -> int:
-        return 1 if config in self.needs_one_cpu.split() else self.max_cpus
 
     def irqs(self) -> list[str]:
         return [*self.wirings, *(["none", "no-node"] if self.dtb else [])]
@@ -136,12 +132,10 @@ def choose(variables: Mapping[str, str]) -> Target:
 
     board = load(variables.get("BOARD") or DEFAULT_BOARD)
     cpus = variables.get("CPUS") or "1"
-    config = pick("CONFIG", *board.configs())
-    most = board.most_cpus(config)
-    if not cpus.isdecimal() or not 1 <= int(cpus) <= most:
-        raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {most}" +
-                       (f" with CONFIG={config}" if most < board.max_cpus else ""))
+    if not cpus.isdecimal() or not 1 <= int(cpus) <= board.max_cpus:
+        raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {board.max_cpus}")
     return Target(board, linux=pick("LINUX", *BASES), kernel=pick("KERNEL", *KERNELS),
-                  config=config, cpus=int(cpus), irq=pick("IRQ", *board.irqs()),
+                  config=pick("CONFIG", *board.configs()), cpus=int(cpus),
+                  irq=pick("IRQ", *board.irqs()),
                   world=pick("WORLD", *(WORLDS if board.secure_machine else WORLDS[:1])),
                   append=variables.get("APPEND", ""))

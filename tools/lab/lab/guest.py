@@ -182,6 +182,9 @@ def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:
                         kept, sink = key.data
                         kept += data
                         sink(data)
+                        # Not every board can reset itself.
+                        if b"Kernel panic" in outcome.console[-len(data) - 12:]:
+                            deadline = min(deadline, time.monotonic() + 5)
                     else:
                         selector.unregister(key.fileobj)
                         ended = True

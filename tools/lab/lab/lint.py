@@ -5,10 +5,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from patchset import BASES, Changes, compose, export, model
+from patchset import BASES, export, model
 
-from . import TOP, boards, cache, debian, kernel, recipe, root
-from .boards import Arch
+from . import TOP, cache, debian, kernel, recipe, root
 from .tap import Result
 
 # This asks about MAINTAINERS at every new file, although the first patch has covered them all.
@@ -82,57 +81,6 @@ def check_sources() -> list[Result]:
             _tool("flake8", ["flake8", "--max-line-length=100", "tools"]),
             _tool("mypy", ["mypy", "--strict", "--cache-dir=/tmp/mypy", "--python-version=3.10",
                            "tools/lab/lab", "tools/series/patchset"])]
-
-
-def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]:
-    """Compile what the changes touch, with warnings in our own files as errors."""
-    changes = kernel.compiled(arch, changes)
-    ours = {file for patch in model.load() for file in patch.files} & {*changes}
-    # These two folders are most of a kernel, and the files changed there are always built.
-    goals = {file.replace(".c", ".o") if str(Path(file).parent) in ("mm", "kernel")
-             else f"{Path(file).parent}/" for file in changes if file.endswith((".c", "Makefile"))}
-    # Two jobs must not build one folder.
-    goals = {goal for goal in goals if not any(f"{up}/" in goals for up in Path(goal).parents)}
-    built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
-                         compiler=arch.compiler, changes=changes,
-                         env={**kernel.environment(arch, "default", whole_series=False),
-                              "GOALS": " ".join(sorted(goals)), "OURS": " ".join(sorted(ours))})
-    if (built / "no-sparse").exists():
-        return [Result(name, "passed"),
-                Result(f"{name}, sparse", "skipped", "Debian's sparse is too old for this tree")]
-    return [Result(name, "passed")]
-
-
-def compile_series(base: str, arch: Arch) -> list[Result]:
-    return _compile("the whole series", base, arch, kernel.series(base))
-
-
-def compile_each_patch(base: str) -> list[Result]:
-    """For the architecture that the patch is about, or else for the default one."""
-    arches = [boards.load(name).arch
-              for name in (boards.DEFAULT_BOARD, "24k", "la464", "ck860", "x86-64")]
-    xscale = boards.load("xscale1").arch
-    so_far: Changes = {}
-    results = []
-    for patch, changes in compose.steps(debian.linux(base) / "src", base):
-        so_far.update(changes)
-        touched = [arch for arch in arches
-                   if any(name.startswith(f"arch/{arch.linux}/") for name in changes)]
-        # Only the kernel for XScale builds these.
-        if any(name.endswith(("xscale.c", "stack_dump.c")) for name in changes):
-            touched.append(xscale)
-        for arch in touched or arches[:1]:
-            results += _compile(str(patch), base, arch, so_far)
-    return results
-
-
-def compile_defconfigs(base: str) -> list[Result]:
-    """For the MIPS CPUs that no board has."""
-    arch = boards.load("24k").arch
-    built = recipe.build(f"defconfigs-{base}", "mips-defconfigs", debian.linux(base),
-                         compiler=arch.compiler, env=arch.environment,
-                         changes=kernel.compiled(arch, kernel.series(base)))
-    return [Result(file.name, "passed") for file in sorted(built.iterdir())]
 
 
 def check_manual(base: str) -> list[Result]:

@@ -17,7 +17,7 @@ BOARDS = ("cortex-a15", "arm11mpcore", "xscale2", "34k", "la464", "ck860")
 LONGEST_INTERRUPT = 12_000_000
 # For fdtput, after the node's path. 1 is some node that is no CPU.
 SPOILT_NODES = (
-    ("-ti", "interrupts 1"), ("-ti", "interrupts 0 9999 4"), ("-ts", "interrupts wrong"),
+    ("-ti", "interrupts 1"), ("-ti", "interrupts 0 900 4"), ("-ts", "interrupts wrong"),
     ("-ti", "interrupts 1 7 4 0 47 4"), ("-ti", "interrupt-parent 9999"),
     ("-ti", "interrupt-affinity 9999"), ("-ti", "interrupt-affinity 1 1"),
     ("-ts", "interrupt-affinity"), ("-ts", "compatible arm,cortex-a15-pmu"),
@@ -41,20 +41,21 @@ class Boot:
 def _boots(given: Target) -> Iterator[Boot]:
     board = given.board
     plain = replace(given, cpus=min(board.max_cpus, 2))
-    checked = replace(plain, config=boards.STRESS, cpus=min(board.most_cpus(boards.STRESS), 2))
+    checked = replace(plain, config=boards.STRESS)
     # A timer's line cannot be masked for being stuck.
     own_line = replace(checked, irq="own") if "own" in board.irqs() else checked
 
-    yield from (Boot(name, checked)
-                for name in ("mixed", "random_events", "tracers", "failed_allocations"))
-    if checked.cpus < plain.cpus:
-        yield from (Boot(name, plain) for name in ("mixed", "random_events"))
+    yield from (Boot(name, checked) for name in ("mixed", "random_events"))
+    # C-SKY's entry code preempts a task in the middle of a kprobe.
+    yield Boot("tracers", plain if board.arch.linux == "csky" else checked)
+    yield Boot("failed_allocations", checked)
     yield from (Boot("bad_interrupts", own_line, fault)
                 for fault in ("spurious", "stuck", "missing"))
     yield Boot("random_events", replace(checked, irq="none"))
     if board.name == boards.DEFAULT_BOARD:
-        # The one board of its family with a line for all CPUs
-        shared = replace(checked, board=boards.load("cortex-a9"), irq="shared")
+        # The one board of its family with a line for all CPUs. With the checks, to pass its
+        # interrupt round takes so long that it is never found stuck.
+        shared = replace(plain, board=boards.load("cortex-a9"), irq="shared")
         yield Boot("bad_interrupts", shared, "stuck")
     small = replace(board, machine=re.sub(r"-m \d+", "-m 64", board.machine))
     yield Boot("little_memory", replace(plain, board=small))
@@ -80,6 +81,11 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
     (out / f"{seed}.log").write_bytes(log)
     if boot.fault == "stuck" and not outcome.trouble and b"is stuck" not in log:
         return "the stuck line was never masked"
+    # Linux warns of any device whose interrupt the controller does not have.
+    complaints = [found[0] for found in guest.KERNEL_TROUBLE.finditer(log.decode(errors="replace"))]
+    if (boot.spoilt_node and outcome.status == 0 and complaints and
+            all("irq_domain_associate" in line for line in complaints)):
+        return ""
     return outcome.trouble or (f"status {outcome.status}" if outcome.status else "")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from patchset import BASES
 
-from . import LAB, boards, faults, fuzz, guest, lint, root, tap, userspace
+from . import LAB, boards, builds, faults, fuzz, guest, lint, root, tap, userspace
 from .boards import Target
 from .tap import Result
 
@@ -140,7 +140,7 @@ def _essential(base: str) -> Iterator[Suite]:
     yield _on(la464, MOST_TESTS)
     for arch in (a15.board.arch, k24.board.arch, la464.board.arch):
         yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
-                    partial(lint.compile_series, base, arch))
+                    partial(builds.compile_series, base, arch))
 
 
 def _every_board(base: str) -> Iterator[Target]:
@@ -161,13 +161,16 @@ def _further(base: str) -> Iterator[Suite]:
     yield Suite(f"kernel chains on x86-64, LINUX={base}", partial(_unittest, "test_x86", base))
     for arch in (boards.load(name).arch for name in ("xscale1", "ck860", "x86-64")):
         yield Suite(f"W=1 and sparse, {arch.name}, LINUX={base}",
-                    partial(lint.compile_series, base, arch))
+                    partial(builds.compile_series, base, arch))
     yield Suite(f"more of perf on ARM11, and XScale, LINUX={base}",
                 partial(_unittest, "test_arm11_xscale.Further", base))
     yield Suite(f"more kits and event lists, LINUX={base}",
                 partial(_unittest, "test_kit.Further", base))
     yield Suite(f"the manual and the bindings, LINUX={base}", partial(lint.check_manual, base))
-    yield Suite(f"each patch in turn, LINUX={base}", partial(lint.compile_each_patch, base))
+    yield Suite(f"each patch in turn, LINUX={base}", partial(builds.compile_each_patch, base))
+    for wanted in builds.configurations(base):
+        yield Suite(f"configuration {wanted.name}, LINUX={base}",
+                    partial(builds.compile_configuration, base, wanted))
 
 
 def _every_wiring() -> Iterator[Suite]:
@@ -247,7 +250,6 @@ def listed(everything: bool) -> Iterator[Suite]:
     yield Suite("frame rules on more kernels", partial(_unittest, "test_frame_rules.Further"))
     yield from _essential("mainline")
     yield from _further("mainline")
-    yield Suite("MIPS defconfigs", partial(lint.compile_defconfigs, "mainline"))
     debug = _board("cortex-a15", "mainline", config="debug", cpus=2)
     yield Suite(f"KUnit, {debug}", partial(_kunit, debug))
     yield _on(debug, "user_chain_default code_walk replaced_code kernel_chain registers "

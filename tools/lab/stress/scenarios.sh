@@ -31,8 +31,10 @@ stop_watching() {
 }
 
 mixed() {
-	mkswap /dev/ram0 >/dev/null
-	swapon /dev/ram0
+	if [ -e /dev/ram0 ]; then
+		mkswap /dev/ram0 >/dev/null
+		swapon /dev/ram0
+	fi
 	watch_everything
 	together events:6 tasks:5 stacks:6 hotplug:4
 	together rates:2 events:4 stacks:3
@@ -105,13 +107,17 @@ bad_device_tree() {
 
 # They are here for their coverage: their tolerances are for kernels without checks.
 selftests() {
+	cd /sys/bus/event_source/devices
+	cat ./*/overflow_mode ./*/cpus ./*/format/* ./*/events/* >/dev/null
 	cd /selftests
-	for test in code_walk replaced_code evicted_text; do
+	for test in code_walk replaced_code evicted_text privacy; do
 		./$test >/dev/null 2>&1 || true
 	done
-	sysctl -qw kernel.perf_event_code_walk=0
-	for test in user_chain_default user_chain_apcs user_chain_strd user_chain_clang_thumb; do
-		[ ! -e $test ] || ./$test -t known_chain_in_forked_child >/dev/null 2>&1 || true
+	for reads_code in 1 0; do
+		sysctl -qw kernel.perf_event_code_walk=$reads_code kernel.perf_cpu_time_max_percent=0
+		for test in user_chain_*; do
+			"./$test" -t known_chain_in_forked_child >/dev/null 2>&1 || true
+		done
 	done
 }
 

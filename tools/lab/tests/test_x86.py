@@ -7,8 +7,10 @@ from lab import boards, kernel
 from support import BASE, CHAINS
 
 BOARD = "x86-64"
-LOAD = ("timeout 1 sh -c 'while :; do find /sys/devices | wc & find /proc/1 | wc; wait; done' "
-        ">/dev/null 2>&1")
+LOAD = """(sleep 1; touch /tmp/enough) &
+    until [ -e /tmp/enough ]; do
+        (for i in 1 2 3; do find /sys/devices /proc/1 | wc & done; wait) >/dev/null 2>&1
+    done"""
 COMPARE = """
     address() {{ awk -v name=$1 '$3 == name {{ print "0x" $1 }}' /proc/kallsyms; }}
     # The unwinder, unlike the walker, logs a complaint about each odd stack that an NMI finds.
