@@ -45,17 +45,14 @@ def _boots(given: Target) -> Iterator[Boot]:
     # A timer's line cannot be masked for being stuck.
     own_line = replace(checked, irq="own") if "own" in board.irqs() else checked
 
-    yield from (Boot(name, checked) for name in ("mixed", "random_events"))
-    # C-SKY's entry code preempts a task in the middle of a kprobe.
-    yield Boot("tracers", plain if board.arch.linux == "csky" else checked)
-    yield Boot("failed_allocations", checked)
+    yield from (Boot(name, checked)
+                for name in ("mixed", "random_events", "tracers", "failed_allocations"))
     yield from (Boot("bad_interrupts", own_line, fault)
                 for fault in ("spurious", "stuck", "missing"))
     yield Boot("random_events", replace(checked, irq="none"))
     if board.name == boards.DEFAULT_BOARD:
-        # The one board of its family with a line for all CPUs. With the checks, to pass its
-        # interrupt round takes so long that it is never found stuck.
-        shared = replace(plain, board=boards.load("cortex-a9"), irq="shared")
+        # The one board of its family with a line for all CPUs
+        shared = replace(checked, board=boards.load("cortex-a9"), irq="shared")
         yield Boot("bad_interrupts", shared, "stuck")
     small = replace(board, machine=re.sub(r"-m \d+", "-m 64", board.machine))
     yield Boot("little_memory", replace(plain, board=small))

@@ -33,6 +33,8 @@ MODEL_TESTS = (f"{KNOWN_LOOP} counting.wraps_are_not_lost counting.modes_add_up 
 # The stock driver has one mode filter for all events.
 CSKY_MODEL_TESTS = MODEL_TESTS.replace("counting.modes_add_up ", "")
 
+NO_CONSOLE = "the kernel has no console"
+
 
 @dataclass
 class Suite:
@@ -46,7 +48,7 @@ def _selftests(target: Target, programs: str,
 
     For one variant of a test, TEST is its full name.
     """
-    script = ["cd /selftests"]
+    script = ["cd /selftests", f"grep -q . /proc/consoles || echo {NO_CONSOLE}"]
     for word in programs.split():
         if word == RECORDS:
             # The kernel lowers its limit on the rate for good when samples are slow.
@@ -66,6 +68,8 @@ def _selftests(target: Target, programs: str,
                for program, text in zip(parts[::2], parts[1::2]) for result in tap.parse(text)]
     if "no PMU counts cycles" in outcome.text:
         results.append(Result("every board has a PMU", "failed"))
+    if NO_CONSOLE in outcome.text:
+        results.append(Result("every board has a console", "failed"))
     return results + _trouble(outcome)
 
 
