@@ -73,7 +73,8 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
         programs.append(userspace.selftests(arch, target.linux))
     script = (LAB / "stress/scenarios.sh").read_text() + f"seed={seed}00; run {boot.scenario}\n"
     outcome = guest.run(target, guest.Job(script.encode(), out=out / str(seed), programs=programs,
-                                          node_edit=boot.spoilt_node, timeout=guest.DEFAULT_TIMEOUT))
+                                          node_edit=boot.spoilt_node,
+                                          timeout=guest.DEFAULT_TIMEOUT))
     log = outcome.console + outcome.stdout
     (out / f"{seed}.log").write_bytes(log)
     if boot.fault == "stuck" and not outcome.trouble and b"is stuck" not in log:

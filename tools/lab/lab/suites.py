@@ -80,7 +80,7 @@ def _trouble(outcome: guest.Outcome) -> list[Result]:
 
 
 def _fault(fault: faults.Fault) -> list[Result]:
-    """A fault counts as fixed only if its test fails on the stock kernel, which may warn or hang."""
+    """A fault counts as fixed only if its test fails on stock, which may warn or hang."""
     stock = _selftests(fault.target("stock"), fault.test, timeout=120)
     shown = any(result.verdict == "failed" and ": " in result.name and
                 not result.name.endswith(": plan") for result in stock)
