@@ -14,11 +14,12 @@ KERNEL_RUNS = ("kernel-flat", "kernel-short", "kernel")
 RUNS = (*USER_RUNS, "deepest", "narrow", "wide", *KERNEL_RUNS)
 # The runs deep and deepest have so many frames more than shallow.
 DEEP, DEEPEST = 32, 120
+# Each pcall makes Lua's chains three frames deeper, and the target is for up to 24.
 WHOLE_PROFILE = """set -e; cd /tmp; echo 0 >/proc/sys/kernel/randomize_va_space
 echo 'local stretches = { table.unpack(arg) }
     arg[0] = "/share/workload.lua"
     for _, passes in ipairs(stretches) do
-        for _ = 1, tonumber(passes) do dofile(arg[0]) end
+        for _ = 1, tonumber(passes) do assert(select(3, pcall(pcall, pcall, dofile, arg[0]))) end
         io.stderr:write(".")
     end' >passes.lua
 task() { echo $1 $(shift; perf stat -x, -e task-clock "$@" 2>&1 >/dev/null | cut -d, -f1,2); }
@@ -122,6 +123,7 @@ def _sampling(target: Target) -> Costs:
 
     far = _frame(runs[PLAIN, "deep"], runs[PLAIN, "deepest"], DEEPEST - DEEP)
     costs |= {"Each plain frame, 32 to 120 deep": far,
+              "The deepest chain, frames": far and runs[PLAIN, "deepest"].frames,
               "A sample of 10 hot functions": far and runs[PLAIN, "narrow"].instructions,
               "A sample of 100 hot functions": far and runs[PLAIN, "wide"].instructions}
     return costs | _kernel_rows(*(runs[PLAIN, run] for run in KERNEL_RUNS))
