@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from patchset import BASES, export, model
+from patchset import BASES, Changes, export, model
 
 from . import TOP, cache, debian, kernel, recipe, root
 from .tap import Result
@@ -84,8 +84,12 @@ def check_sources() -> list[Result]:
 
 
 def check_manual(base: str) -> list[Result]:
-    changes = {name: text for name, text in kernel.series(base).items()
-               if name.startswith("Documentation/")}
+    # Debian's dt-schema crashes on a clash between two of mainline's other bindings.
+    stock = debian.linux(base) / "src"
+    changes: Changes = {str(binding.relative_to(stock)): None
+                        for binding in stock.glob("Documentation/devicetree/bindings/**/*.yaml")}
+    changes |= {name: text for name, text in kernel.series(base).items()
+                if name.startswith("Documentation/")}
     # Nothing else needs these, and Debian has dt-schema only among its backports.
     tools = root.bootstrap("root-manual", root.SUITE, MANUAL_PACKAGES.split(), "--variant=apt")
     recipe.build(f"manual-{base}", "manual", debian.linux(base), compiler="gcc", changes=changes,
