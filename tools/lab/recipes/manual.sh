@@ -4,7 +4,8 @@
 
 export PATH=$PATH:/dt-schema/usr/bin PYTHONPATH=/dt-schema/usr/lib/python3/dist-packages
 
-make -C /source O=/work SPHINXDIRS=admin-guide/perf htmldocs 2>&1 | tee log
+# Linux 6.12 would write the pages for netlink into its source, which is read-only here.
+make -C /source O=/work SPHINXDIRS=admin-guide/perf YNL_INDEX= YNL_RST_FILES= htmldocs 2>&1 | tee log
 test -e Documentation/output/admin-guide/perf/embedded/index.html
 if grep -E 'embedded/.*(WARNING|ERROR)' log; then
 	echo "error: Sphinx has warned"
