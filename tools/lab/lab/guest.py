@@ -27,6 +27,9 @@ KERNEL_TROUBLE = re.compile(
     r"Kernel panic|INFO: .*(stall|blocked)|rcu: INFO|irq \d+: nobody cared|"
     r"Initramfs unpacking failed).*",
     re.MULTILINE)
+# Stock Linux wakes an offline LoongArch CPU with an interrupt, and so uses RCU there.
+WAKING_OFFLINE_CPU = re.compile(
+    r"WARNING: suspicious RCU usage(?=(.*\n){3}.*irqdomain\.c(.*\n){,40}.*\] idle_play_dead)")
 # Bits of /proc/sys/kernel/tainted: machine check, bad page, oops, warning, soft lockup.
 TROUBLE_TAINTS = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
 
@@ -197,14 +200,19 @@ def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:
     return outcome
 
 
+def complaints(console: str) -> list[str]:
+    return [found[0].strip()
+            for found in KERNEL_TROUBLE.finditer(WAKING_OFFLINE_CPU.sub("", console))]
+
+
 def _judge(outcome: Outcome, scratch: Path) -> None:
     console = outcome.console.decode(errors="replace")
     report = (scratch / "status").read_text().split() if (scratch / "status").exists() else []
     if report:
         outcome.status = int(report[0])
 
-    if complaint := KERNEL_TROUBLE.search(console):
-        outcome.trouble = f"the kernel warned: {complaint[0].strip()}"
+    if found := complaints(console):
+        outcome.trouble = f"the kernel warned: {found[0]}"
     elif report and int(report[1]) & TROUBLE_TAINTS:
         outcome.trouble = f"the kernel warned: it is tainted {int(report[1]):#x}"
     elif not report and not outcome.trouble:

@@ -80,7 +80,7 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
     if boot.fault == "stuck" and not outcome.trouble and b"is stuck" not in log:
         return "the stuck line was never masked"
     # Linux warns of any device whose interrupt the controller does not have.
-    complaints = [found[0] for found in guest.KERNEL_TROUBLE.finditer(log.decode(errors="replace"))]
+    complaints = guest.complaints(log.decode(errors="replace"))
     if (boot.spoilt_node and outcome.status == 0 and complaints and
             all("irq_domain_associate" in line for line in complaints)):
         return ""

@@ -137,6 +137,16 @@ class Parsers(LabTest):
         self.assertEqual([result.detail for result in results[1:3]], ["# why", "one CPU"])
         self.assertEqual(tap.parse("")[0].verdict, "failed")
 
+    def test_only_the_wake_up_may_use_rcu_offline(self):
+        def report(file, caller):
+            lines = ("WARNING: suspicious RCU usage", "6.12", "---", f"{file}:1", f"[<1>] {caller}")
+            return "".join(f"[ 0.1] {line}\n" for line in lines)
+
+        wake_up = report("irqdomain.c", "idle_play_dead")
+        self.assertEqual(guest.complaints(wake_up), [])
+        for other in (report("core.c", "idle_play_dead"), report("irqdomain.c", "do_idle")):
+            self.assertEqual(len(guest.complaints(wake_up + other)), 1)
+
     def test_stacks_fold(self):
         sample = "lua \n\t c01 read ([kernel.kallsyms])\n\t 102 f (/lua)\n\t 104 main (/lua)\n\n"
         self.assertEqual(profile.fold(sample * 2), {("lua", "main", "f", "read_[k]"): 2})
