@@ -124,8 +124,7 @@ static bool held_by_pause(const struct hwpmu_cpu *cpu)
 	return cpu->paused && !cpu->pmu->ops->run;
 }
 
-/* @left is what the event has left of its period. */
-void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
+static __always_inline void engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
 {
 	const struct hwpmu_event *state = to_hwpmu_event(event);
 
@@ -138,12 +137,57 @@ void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
 		enable(cpu->pmu, event);
 }
 
-void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
+static __always_inline void disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
 {
 	cpu->sharing &= ~BIT(to_hwpmu_event(event)->slot);
 	if (!held_by_pause(cpu) && !(may_have_sharers(cpu, event) && sharers_of(cpu, event)))
 		cpu->pmu->ops->disable(cpu->pmu, event->hw.idx);
 	fold(cpu->pmu, event);
+}
+
+/* @left is what the event has left of its period. */
+void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left)
+{
+	engage(cpu, event, left);
+}
+
+void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event)
+{
+	disengage(cpu, event);
+}
+
+/* Whatever the flags say, this folds the count and hwpmu_start() reloads. */
+void hwpmu_stop(struct perf_event *event, int flags)
+{
+	struct hwpmu_cpu *cpu = hwpmu_this_cpu(event->pmu);
+
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+
+	disengage(cpu, event);
+	cpu->running &= ~BIT(to_hwpmu_event(event)->slot);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+void hwpmu_start(struct perf_event *event, int flags)
+{
+	struct hwpmu_cpu *cpu = hwpmu_this_cpu(event->pmu);
+	s64 left;
+
+	/* Unthrottling a group can start a member that was never stopped. */
+	if (unlikely(!(event->hw.state & PERF_HES_STOPPED)))
+		hwpmu_stop(event, 0);
+
+	/*
+	 * perf asks for a fresh period with zero. Less means that the event was
+	 * stopped with an overflow pending, and that sample is still to come.
+	 */
+	left = local64_read(&event->hw.period_left) ?: hwpmu_next_period(event);
+
+	event->hw.state = 0;
+	cpu->running |= BIT(to_hwpmu_event(event)->slot);
+	hwpmu_timer_watch(cpu, event);
+	engage(cpu, event, left);
 }
 
 static __always_inline void set_paused(struct hwpmu_cpu *cpu, bool paused)
@@ -169,9 +213,14 @@ static __always_inline void set_paused(struct hwpmu_cpu *cpu, bool paused)
 	cpu->paused = paused;
 }
 
-void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused)
+void hwpmu_pause(struct pmu *pmu)
 {
-	set_paused(cpu, paused);
+	set_paused(hwpmu_this_cpu(pmu), true);
+}
+
+void hwpmu_resume(struct pmu *pmu)
+{
+	set_paused(hwpmu_this_cpu(pmu), false);
 }
 
 /* perf may stop and start this event and its siblings before this returns. */

@@ -5,11 +5,6 @@
 
 #include "internal.h"
 
-static struct hwpmu_cpu *this_cpu(struct pmu *pmu)
-{
-	return this_cpu_ptr(to_hwpmu(pmu)->cpu);
-}
-
 u32 hwpmu_generic_entry(const struct hwpmu_event_map *map, unsigned int event)
 {
 	u32 entry = 0;
@@ -170,40 +165,6 @@ static void hwpmu_read(struct perf_event *event)
 		hwpmu_fold(to_hwpmu(event->pmu), event);
 }
 
-/* Whatever the flags say, this folds the count and hwpmu_start() reloads. */
-static void hwpmu_stop(struct perf_event *event, int flags)
-{
-	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
-
-	if (event->hw.state & PERF_HES_STOPPED)
-		return;
-
-	hwpmu_disengage(cpu, event);
-	cpu->running &= ~BIT(to_hwpmu_event(event)->slot);
-	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-}
-
-static void hwpmu_start(struct perf_event *event, int flags)
-{
-	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
-	s64 left;
-
-	/* Unthrottling a group can start a member that was never stopped. */
-	if (unlikely(!(event->hw.state & PERF_HES_STOPPED)))
-		hwpmu_stop(event, 0);
-
-	/*
-	 * perf asks for a fresh period with zero. Less means that the event was
-	 * stopped with an overflow pending, and that sample is still to come.
-	 */
-	left = local64_read(&event->hw.period_left) ?: hwpmu_next_period(event);
-
-	event->hw.state = 0;
-	cpu->running |= BIT(to_hwpmu_event(event)->slot);
-	hwpmu_timer_watch(cpu, event);
-	hwpmu_engage(cpu, event, left);
-}
-
 static void occupy(struct hwpmu_cpu *cpu, struct perf_event *event, unsigned int slot)
 {
 	struct hwpmu_event *state = to_hwpmu_event(event);
@@ -272,7 +233,7 @@ static const struct hwpmu_config *user_of(const struct hwpmu_cpu *cpu, u32 resou
 static int hwpmu_add(struct perf_event *event, int flags)
 {
 	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
-	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	struct hwpmu_cpu *cpu = hwpmu_this_cpu(event->pmu);
 	const struct hwpmu_config *rival = user_of(cpu, config->resource);
 	u32 free = config->counters & ~cpu->used;
 	int slot;
@@ -301,7 +262,7 @@ static int hwpmu_add(struct perf_event *event, int flags)
 static void hwpmu_del(struct perf_event *event, int flags)
 {
 	const struct hwpmu_config *config = &to_hwpmu_event(event)->config;
-	struct hwpmu_cpu *cpu = this_cpu(event->pmu);
+	struct hwpmu_cpu *cpu = hwpmu_this_cpu(event->pmu);
 	struct hwpmu *pmu = cpu->pmu;
 
 	hwpmu_stop(event, PERF_EF_UPDATE);
@@ -310,16 +271,6 @@ static void hwpmu_del(struct perf_event *event, int flags)
 		pmu->ops->release(pmu, config);
 
 	perf_event_update_userpage(event);
-}
-
-static void hwpmu_pause(struct pmu *pmu)
-{
-	hwpmu_set_paused(this_cpu(pmu), true);
-}
-
-static void hwpmu_resume(struct pmu *pmu)
-{
-	hwpmu_set_paused(this_cpu(pmu), false);
 }
 
 static bool hwpmu_lacks_cpu(struct pmu *pmu, int cpu)

@@ -72,6 +72,11 @@ static inline struct hwpmu *to_hwpmu(struct pmu *pmu)
 	return container_of(pmu, struct hwpmu, pmu);
 }
 
+static inline struct hwpmu_cpu *hwpmu_this_cpu(struct pmu *pmu)
+{
+	return this_cpu_ptr(to_hwpmu(pmu)->cpu);
+}
+
 static inline struct hwpmu_event *to_hwpmu_event(const struct perf_event *event)
 {
 	return event->pmu_private;
@@ -97,7 +102,10 @@ void hwpmu_fold(struct hwpmu *pmu, struct perf_event *event);
 s64 hwpmu_next_period(struct perf_event *event);
 void hwpmu_engage(struct hwpmu_cpu *cpu, struct perf_event *event, s64 left);
 void hwpmu_disengage(struct hwpmu_cpu *cpu, struct perf_event *event);
-void hwpmu_set_paused(struct hwpmu_cpu *cpu, bool paused);
+void hwpmu_start(struct perf_event *event, int flags);
+void hwpmu_stop(struct perf_event *event, int flags);
+void hwpmu_pause(struct pmu *pmu);
+void hwpmu_resume(struct pmu *pmu);
 void hwpmu_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 void hwpmu_serve_overflows(struct hwpmu_cpu *cpu, u32 slots);
 

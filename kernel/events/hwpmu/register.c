@@ -57,7 +57,7 @@ int hwpmu_power_notify(struct notifier_block *block, unsigned long action, void 
 
 	switch (action) {
 	case CPU_PM_ENTER:
-		hwpmu_set_paused(cpu, true);
+		hwpmu_pause(&pmu->pmu);
 		for (u32 set = cpu->running; set;)
 			hwpmu_disengage(cpu, cpu->events[hwpmu_take_counter(&set)]);
 		return NOTIFY_OK;
@@ -70,7 +70,7 @@ int hwpmu_power_notify(struct notifier_block *block, unsigned long action, void 
 
 			hwpmu_engage(cpu, event, local64_read(&event->hw.period_left));
 		}
-		hwpmu_set_paused(cpu, false);
+		hwpmu_resume(&pmu->pmu);
 		return NOTIFY_OK;
 	default:
 		return NOTIFY_DONE;
