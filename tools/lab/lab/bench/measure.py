@@ -14,6 +14,12 @@ KERNEL_RUNS = ("kernel-flat", "kernel-short", "kernel")
 RUNS = (*USER_RUNS, "deepest", "narrow", "wide", *KERNEL_RUNS)
 # The runs deep and deepest have so many frames more than shallow.
 DEEP, DEEPEST = 32, 120
+# With more events than counters, a switch's cost depends on whose turn it is, so no turn may end.
+COUNTING = """for pmu in /sys/bus/event_source/devices/*; do
+    echo 2000 >$pmu/perf_event_mux_interval_ms
+done
+/bench/count
+"""
 # Each pcall makes Lua's chains three frames deeper, and the target is for up to 24.
 WHOLE_PROFILE = """set -e; cd /tmp; echo 0 >/proc/sys/kernel/randomize_va_space
 echo 'local stretches = { table.unpack(arg) }
@@ -146,7 +152,7 @@ def _figures(target: Target, script: str) -> dict[str, float]:
 
 
 def _counting_and_lua(target: Target) -> Costs:
-    figures = _figures(target, "/bench/count\n" + WHOLE_PROFILE)
+    figures = _figures(target, COUNTING + WHOLE_PROFILE)
     costs: Costs = {"Four events, a switch out and in": figures["switch"],
                     "Reading a count": figures["read"],
                     "Lua with -g, frames": figures["depth"],
