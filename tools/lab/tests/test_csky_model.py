@@ -20,6 +20,34 @@ NAMES = {"zextb|zexth": "zext", "sextb|sexth": "sext", "rts": "jmp", r"xtrb\d": 
 # For jmpi, objdump shows the content of the literal and not its place.
 NO_OPERANDS_COMPARED = "sync bar cache pld idly psrset psrclr tlbi bkpt jmpi".split()
 BRANCHES = "bsr br bt bf bez bnez bnezad bhz blsz blz bhsz grs".split()
+# Prints the steps that 100 more passes take of a narrow, a wide and a branch instruction.
+STEPPER = r"""
+#include <stdio.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static __attribute__((noipa)) int steps(int passes)
+{
+    int count = 0, status;
+    pid_t child = fork();
+
+    if (!child) {
+        ptrace(PTRACE_TRACEME, 0, 0, 0);
+        kill(getpid(), SIGSTOP);
+        asm volatile("1: mov16 a0, a0; mov32 a0, a0; bnezad %0, 1b" : "+r"(passes));
+        _exit(0);
+    }
+    for (; wait(&status) == child && WIFSTOPPED(status); count++)
+        ptrace(PTRACE_SINGLESTEP, child, 0, 0);
+    return count;
+}
+
+int main(void)
+{
+    printf("%d\n", steps(101) - steps(1));
+}
+"""
 
 
 def our_operands(name, fields, address):
@@ -105,6 +133,13 @@ class Model(BoardTest):
         lua = root.inside(userspace.lua(BOARD.arch, "host", "gcc") / "bin/lua")
         on_host = root.output(root.command([lua, "/src/tools/lab/profile/workload.lua"]))
         self.assertEqual((self.scratch / "lua").read_text().strip(), on_host.splitlines()[-1])
+
+    def test_ptrace_steps_one_instruction_at_a_time(self):
+        (self.scratch / "a.c").write_text(STEPPER)
+        self.succeeds(self.make("cross", BOARD=BOARD.name, SHARE=self.scratch,
+                                CMD="$CC -O2 -static a.c -o a"))
+        done = self.guest("/share/a", BOARD=BOARD.name, KERNEL="stock", SHARE=self.scratch)
+        self.assertEqual(self.succeeds(done), "300\n")
 
     def test_unknown_instruction_is_illegal_and_logged(self):
         (self.scratch / "a.c").write_text('int main(void) { asm(".short 0xf400, 0"); }')

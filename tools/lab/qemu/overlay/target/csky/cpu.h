@@ -16,7 +16,8 @@ OBJECT_DECLARE_CPU_TYPE(CSKYCPU, CSKYCPUClass, CSKY_CPU)
 #define PSR_C			BIT(0)
 #define PSR_IE			BIT(6)
 #define PSR_EE			BIT(8)
-#define PSR_TRACE		(BIT(14) | BIT(15))
+#define PSR_STEP		BIT(14)
+#define PSR_TRACE		(PSR_STEP | BIT(15))
 #define PSR_VECTOR_SHIFT	16
 #define PSR_S			BIT(31)
 
@@ -40,6 +41,7 @@ enum csky_vector {
 	VECTOR_DIVIDE = 3,
 	VECTOR_ILLEGAL = 4,
 	VECTOR_PRIVILEGE = 5,
+	VECTOR_TRACE = 6,
 	VECTOR_BREAKPOINT = 7,
 	VECTOR_INTERRUPT = 10,
 	VECTOR_CLEAN_PAGE = 15,
@@ -131,6 +133,7 @@ static inline void cpu_get_tb_cpu_state(CPUArchState *env, vaddr *pc, uint64_t *
 					uint32_t *flags)
 {
 	*flags = csky_in_user_mode(env) ? MMU_USER_IDX : MMU_KERNEL_IDX;
+	*flags |= env->cr[CR_PSR] & PSR_STEP;
 	*cs_base = 0;
 	*pc = env->pc;
 }

@@ -31,7 +31,7 @@ static bool trans_rte(DisasContext *ctx, arg_rte *a)
 {
 	if (begin_change(ctx)) {
 		gen_helper_rte(tcg_env);
-		tcg_gen_exit_tb(NULL, 0);
+		leave(ctx);
 		ctx->base.is_jmp = DISAS_NORETURN;
 	}
 	return true;

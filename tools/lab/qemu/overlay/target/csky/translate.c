@@ -20,6 +20,7 @@ typedef struct {
 	DisasContextBase base;
 	uint32_t pc;
 	int mmu_idx;
+	bool stepping;
 } DisasContext;
 
 static TCGv regs[32], cpu_pc, carry, reserved_address, reserved_value;
@@ -55,10 +56,22 @@ static bool end_with_exception(DisasContext *ctx, enum csky_vector vector)
 	return true;
 }
 
+/* Once the PC is stored */
+static void leave(DisasContext *ctx)
+{
+	if (ctx->stepping)
+		gen_helper_raise(tcg_env, tcg_constant_i32(VECTOR_TRACE));
+	else
+		tcg_gen_exit_tb(NULL, 0);
+}
+
 static bool jump_to_register(DisasContext *ctx, TCGv target)
 {
 	tcg_gen_andi_tl(cpu_pc, target, ~1);
-	tcg_gen_lookup_and_goto_ptr();
+	if (ctx->stepping)
+		leave(ctx);
+	else
+		tcg_gen_lookup_and_goto_ptr();
 	ctx->base.is_jmp = DISAS_NORETURN;
 	return true;
 }
@@ -66,7 +79,7 @@ static bool jump_to_register(DisasContext *ctx, TCGv target)
 /* @exit: which of the block's two ways out this is */
 static bool jump(DisasContext *ctx, unsigned int exit, uint32_t target)
 {
-	if (!translator_use_goto_tb(&ctx->base, target))
+	if (ctx->stepping || !translator_use_goto_tb(&ctx->base, target))
 		return jump_to_register(ctx, tcg_constant_tl(target));
 
 	tcg_gen_goto_tb(exit);
@@ -91,7 +104,12 @@ static bool jump(DisasContext *ctx, unsigned int exit, uint32_t target)
 
 static void begin_block(DisasContextBase *base, CPUState *cs)
 {
-	container_of(base, DisasContext, base)->mmu_idx = base->tb->flags;
+	DisasContext *ctx = container_of(base, DisasContext, base);
+
+	ctx->mmu_idx = base->tb->flags & ~PSR_STEP;
+	ctx->stepping = base->tb->flags & PSR_STEP;
+	if (ctx->stepping)
+		base->max_insns = 1;
 }
 
 static void do_nothing(DisasContextBase *base, CPUState *cs)
@@ -142,11 +160,13 @@ static void translate_insn(DisasContextBase *base, CPUState *cs)
 
 static void end_block(DisasContextBase *base, CPUState *cs)
 {
+	DisasContext *ctx = container_of(base, DisasContext, base);
+
 	if (base->is_jmp == DISAS_LEAVE) {
 		tcg_gen_movi_tl(cpu_pc, base->pc_next);
-		tcg_gen_exit_tb(NULL, 0);
+		leave(ctx);
 	} else if (base->is_jmp != DISAS_NORETURN) {
-		jump(container_of(base, DisasContext, base), 0, base->pc_next);
+		jump(ctx, 0, base->pc_next);
 	}
 }
 
