@@ -7,6 +7,8 @@ from support import BASE, BUSY, LabTest
 
 BOARDS = ("cortex-a15", "arm1176", "xscale1", "24k", "la464", "ck860")
 STRESS_NG = "/corpus/bin/stress-ng --perf --cpu 1 --cpu-ops 20 --cpu-method int32 --temp-path /tmp"
+# It gives up if it polls 1,000 times before its exiting child runs again, on either kernel.
+RACY_TEST, RACY_TRIES = "Number of exit events", 10
 
 
 def shipped(suite, architecture):
@@ -20,7 +22,8 @@ def shipped(suite, architecture):
 def perf_test(perf):
     """Each in a run of its own, with a limit, as some never end on one CPU."""
     return (f"for n in $({perf} test list 2>&1 | sed -n 's/^ *\\([0-9]*\\): .*/\\1/p' | uniq); do "
-            f"timeout 4 {perf} test $n 2>&1; done; true")
+            f"timeout 4 {perf} test $n 2>&1; done; for n in $(seq {RACY_TRIES}); do "
+            f"timeout 4 {perf} test '{RACY_TEST}' 2>&1; done; true")
 
 
 def passed_perf_tests(text):
