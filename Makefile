@@ -9,7 +9,7 @@ LAB := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(TOP)/tools/lab:$(TOP)/tools/serie
 unexport CMD
 export LAB_CMD := $(value CMD)
 
-LAB_COMMANDS := run check check-all guest shell cross bench accuracy registers fuzz stress
+LAB_COMMANDS := run check check-all guest shell cross bench sizes accuracy registers fuzz stress
 LAB_COMMANDS += edit refresh series distros kit
 
 .PHONY: help apply unapply $(LAB_COMMANDS)

@@ -12,7 +12,7 @@ from pathlib import Path
 from patchset import BASES, SeriesError, apply, distros, edit, export
 
 from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, fuzz, guest, profile,
-               registers, root, stress, userspace)
+               registers, root, sizes, stress, userspace)
 from .progress import note
 
 
@@ -162,6 +162,7 @@ COMMANDS: dict[str, Callable[[], None]] = {
     "check": lambda: run_check(everything=False),
     "check-all": lambda: run_check(everything=True),
     "bench": run_bench,
+    "sizes": lambda: sizes.run(_targets(boards.names())),
     "accuracy": lambda: accuracy.run(_target(), os.environ.get("BOARD", ""),
                                      os.environ.get("ONLY", "")),
     "fuzz": lambda: fuzz.run(_number("INPUTS", 10_000_000), _number("SEED", 1),

@@ -49,13 +49,15 @@ def series(base: str) -> Changes:
 
 
 @memoize
-def build(arch: Arch, base: str, kernel: str, config: str) -> Path:
+def build(arch: Arch, base: str, kernel: str, config: str, tests: bool = True) -> Path:
     """A folder with image, vmlinux, modules/ and the device trees of the architecture's boards."""
     dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
     patched = kernel == "patched"
     modules = {"/lab-modules": folder for folder in (LAB / "modules").glob(arch.name)}
     env = {**environment(arch, config, patched), "IMAGE": arch.image,
            "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))}
+    if not tests:
+        env["OPTIONS"] = re.sub(r"(CONFIG_\w+_KUNIT_TEST)=y", r"# \1 is not set", env["OPTIONS"])
     script, inputs = "linux", [*modules.values()]
     if config == boards.STRESS:
         script, inputs = "linux-counted", [*inputs, LAB / "recipes/linux.sh"]

@@ -3,8 +3,8 @@
 import re
 
 from board_checks import BoardTest
-from lab import suites
-from support import BUSY, counts
+from lab import boards, kernel, suites
+from support import BASE, BUSY, counts
 
 PMU = "/sys/bus/event_source/devices/cpu"
 # In each of argv[1] million passes: two loads, one store and one branch.
@@ -108,6 +108,13 @@ class BesideStock(MipsTest):
     def test_stock_has_wrong_kernel_frames(self):
         with self.assertRaisesRegex(AssertionError, "Lists differ"):
             self.check_kernel_frames("24k", which="stock")
+
+    def test_sizes_leave_the_tests_out(self):
+        self.assertRegex(self.succeeds(self.make("sizes", BOARD="24k")),
+                         r"(?m)^ +\+\d\d,\d{3} .*%  24k$")
+        for tests in (True, False):
+            linux = kernel.build(boards.load("24k").arch, BASE, "patched", "default", tests)
+            self.assertEqual("_KUNIT_TEST=y" in (linux / ".config").read_text(), tests)
 
     def test_model_counts_truly(self):
         self.check_model("24k", 0x02, 0x0f, 0x8f, 0x88)
