@@ -8,6 +8,9 @@
 #define PERIOD		500000
 #define MAX_CPUS	8
 
+/* Even a stopped PMU agrees with its own samples. This allows four instructions a cycle. */
+#define LEAST_COUNT(instructions)	((instructions) / 4)
+
 FIXTURE(sampling) {
 	struct ring ring;
 };
@@ -65,6 +68,7 @@ static void check_period(struct __test_metadata *_metadata, struct perf_event_at
 	count = count_loop(ring.fd, LOOP);
 	total = tally(&ring);
 	TH_LOG("%llu samples weigh %llu of %llu", total.samples, total.weight, count);
+	EXPECT_GT(count, LEAST_COUNT(LOOP));
 	/* A dead interrupt costs a few milliseconds of samples before it is noticed. */
 	EXPECT_NEAR(total.samples, count / PERIOD, mode_is("interrupt") ? 5 : 60);
 	EXPECT_NEAR(total.weight, count, 10);
@@ -101,7 +105,7 @@ TEST_F(sampling, overflows_at_one_time_give_a_sample_each)
 	attr.sample_type = PERF_SAMPLE_ID;
 	ASSERT_EQ(ring_map(&rings[0], join(attr, -1)), 0);
 	ASSERT_EQ(ring_map(&rings[1], join(attr, rings[0].fd)), 0);
-	count_loop(rings[0].fd, LOOP);
+	EXPECT_GT(count_loop(rings[0].fd, LOOP), LEAST_COUNT(LOOP));
 
 	for (int i = 0; i < 2; i++) {
 		__u64 id, own = 0, foreign = 0;
@@ -122,7 +126,7 @@ TEST_F(sampling, two_cycles_events_keep_their_periods)
 
 	ASSERT_EQ(ring_map(&rings[0], join(every(CYCLES, periods[0]), -1)), 0);
 	ASSERT_EQ(ring_map(&rings[1], join(every(CYCLES, periods[1]), rings[0].fd)), 0);
-	EXPECT_GT(count_loop(rings[0].fd, LOOP), LOOP / 4);
+	EXPECT_GT(count_loop(rings[0].fd, LOOP), LEAST_COUNT(LOOP));
 
 	for (int i = 0; i < 2; i++)
 		EXPECT_NEAR(tally(&rings[i]).samples, read_count(rings[0].fd) / periods[i],
@@ -169,6 +173,7 @@ TEST_F(sampling, task_that_runs_in_short_bursts)
 		usleep(1000);
 	}
 	stop_event(self->ring.fd);
+	EXPECT_GT(read_count(self->ring.fd), LEAST_COUNT(1000 * (PERIOD / 5)));
 	EXPECT_NEAR(tally(&self->ring).weight, read_count(self->ring.fd), 100);
 }
 
