@@ -101,7 +101,7 @@ TEST_F(counting, two_cycles_events_in_a_group)
 	second = join(CYCLES, first);
 	ASSERT_GE(second, 0);
 	count = count_loop(first, LOOP);
-	EXPECT_GT(count, LOOP / 4);
+	EXPECT_GT(count, LEAST_COUNT(LOOP));
 	EXPECT_NEAR(read_count(second), count, 1);
 }
 
@@ -118,7 +118,7 @@ TEST_F(counting, group_led_by_a_software_event)
 	ASSERT_GE(cycles, 0);
 	ASSERT_GE(instructions, 0);
 	EXPECT_GT(count_loop(leader, LOOP), 0);
-	EXPECT_GT(read_count(cycles), LOOP / 4);
+	EXPECT_GT(read_count(cycles), LEAST_COUNT(LOOP));
 	EXPECT_NEAR(read_count(instructions), LOOP, 1);
 }
 

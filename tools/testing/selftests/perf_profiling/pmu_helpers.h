@@ -12,6 +12,9 @@
 #define CYCLES		event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)
 #define INSTRUCTIONS	event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS)
 
+/* Less than this is from a PMU that has stopped. It allows four instructions a cycle. */
+#define LEAST_COUNT(instructions)	((instructions) / 4)
+
 /* Instructions in each pass of the loop. Many, so that an emulator gets through them fast. */
 #define PASS		100
 

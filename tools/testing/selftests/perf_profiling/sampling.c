@@ -8,9 +8,6 @@
 #define PERIOD		500000
 #define MAX_CPUS	8
 
-/* Even a stopped PMU agrees with its own samples. This allows four instructions a cycle. */
-#define LEAST_COUNT(instructions)	((instructions) / 4)
-
 FIXTURE(sampling) {
 	struct ring ring;
 };
