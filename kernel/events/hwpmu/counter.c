@@ -182,7 +182,11 @@ void hwpmu_start(struct perf_event *event, int flags)
 	 * perf asks for a fresh period with zero. Less means that the event was
 	 * stopped with an overflow pending, and that sample is still to come.
 	 */
-	left = local64_read(&event->hw.period_left) ?: hwpmu_next_period(event);
+	left = local64_read(&event->hw.period_left);
+	if (unlikely(left < 0))
+		hwpmu_timer_watch_overdue(cpu, event);
+	else if (!left)
+		left = hwpmu_next_period(event);
 
 	event->hw.state = 0;
 	cpu->running |= BIT(to_hwpmu_event(event)->slot);

@@ -134,6 +134,7 @@ void hwpmu_enable_irq(struct hwpmu_cpu *cpu, bool enable);
 /* timer.c */
 void hwpmu_timer_init(struct hwpmu_cpu *cpu);
 void hwpmu_timer_watch(struct hwpmu_cpu *cpu, struct perf_event *event);
+void hwpmu_timer_watch_overdue(struct hwpmu_cpu *cpu, struct perf_event *event);
 bool hwpmu_uses_timer(const struct hwpmu *pmu, int cpu);
 
 /* register.c */

@@ -75,6 +75,17 @@ void hwpmu_timer_watch(struct hwpmu_cpu *cpu, struct perf_event *event)
 	tick_by(cpu, state->tick_time + delay_for(cpu, event, 0));
 }
 
+/*
+ * For an event that starts with an overflow pending. If it has waited a whole period, the
+ * line may be dead, and a task that runs in short bursts would be gone by the usual tick.
+ */
+void hwpmu_timer_watch_overdue(struct hwpmu_cpu *cpu, struct perf_event *event)
+{
+	if (cpu->line != HWPMU_LINE_SILENT &&
+	    -local64_read(&event->hw.period_left) >= event->hw.sample_period)
+		tick_by(cpu, ktime_get() + SHORTEST_TICK_NS);
+}
+
 /* Follow a rise at once and a fall slowly: an early tick is harmless, a late one is not. */
 static void measure_rate(struct hwpmu_event *state, ktime_t now)
 {

@@ -329,6 +329,38 @@ static void dead_interrupt_is_noticed_and_can_recover(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, event->samples, 5);
 }
 
+/* Each burst is over before the timer's usual tick, and a period ends in it. */
+static void run_in_bursts(struct fake_pmu *fake, struct fake_event *event)
+{
+	for (int i = 0; i < 12; i++) {
+		fake_advance(fake, 3 * event->event->attr.sample_period / 2, 0);
+		on_cpu0(stop_event, event->event);
+		usleep_range(2000, 3000);
+		on_cpu0(start_event, event->event);
+		udelay(200);
+	}
+}
+
+static void short_bursts_reveal_a_dead_interrupt(struct kunit *test)
+{
+	for (int has_worked = 0; has_worked < 2; has_worked++) {
+		struct fake_pmu *fake = fake_create(test, hardware_of(test));
+		struct fake_event *event = fake_open(test, fake, BIT(0) | FAKE_STEADY, 100000);
+
+		if (has_worked) {
+			run_in_bursts(fake, event);
+			KUNIT_EXPECT_FALSE(test, hwpmu_uses_timer(&fake->hw, 0));
+		}
+		fake->line_cut = true;
+		event->samples = 0;
+		run_in_bursts(fake, event);
+		KUNIT_EXPECT_TRUE_MSG(test, hwpmu_uses_timer(&fake->hw, 0),
+				      "has worked: %d", has_worked);
+		KUNIT_EXPECT_GE(test, event->samples, 4);
+		fake_remove(test, fake);
+	}
+}
+
 #define FOR_EACH_SHAPE(name)	KUNIT_CASE_PARAM(name, shape_gen_params)
 
 static struct kunit_case pmu_cases[] = {
@@ -344,6 +376,7 @@ static struct kunit_case pmu_cases[] = {
 	FOR_EACH_SHAPE(stray_overflow_is_cleared),
 	FOR_EACH_SHAPE(timer_counts_and_samples_alone),
 	FOR_EACH_SHAPE(dead_interrupt_is_noticed_and_can_recover),
+	FOR_EACH_SHAPE(short_bursts_reveal_a_dead_interrupt),
 	{}
 };
 

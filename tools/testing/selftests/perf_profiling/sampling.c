@@ -54,6 +54,22 @@ static bool mode_is(const char *wanted)
 	return !strcmp(mode, wanted);
 }
 
+/* This comes first: any other test would reveal a dead interrupt for it. */
+TEST_F(sampling, task_that_runs_in_short_bursts)
+{
+	struct perf_event_attr attr = every(CYCLES, PERIOD);
+
+	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
+	start_event(self->ring.fd);
+	for (int i = 0; i < 1000; i++) {
+		run_instructions(PERIOD / 5);
+		usleep(1000);
+	}
+	stop_event(self->ring.fd);
+	EXPECT_GT(read_count(self->ring.fd), LEAST_COUNT(1000 * (PERIOD / 5)));
+	EXPECT_NEAR(tally(&self->ring).weight, read_count(self->ring.fd), 100);
+}
+
 static void check_period(struct __test_metadata *_metadata, struct perf_event_attr attr)
 {
 	struct tally total;
@@ -157,21 +173,6 @@ TEST_F(sampling, pending_overflow_survives_other_events)
 	TH_LOG("%llu samples for %llu cycles", samples, read_count(self->ring.fd));
 	EXPECT_GT(samples, 100);
 	EXPECT_LE(read_count(self->ring.fd) / attr.sample_period - samples, 1);
-}
-
-TEST_F(sampling, task_that_runs_in_short_bursts)
-{
-	struct perf_event_attr attr = every(CYCLES, PERIOD);
-
-	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
-	start_event(self->ring.fd);
-	for (int i = 0; i < 1000; i++) {
-		run_instructions(PERIOD / 5);
-		usleep(1000);
-	}
-	stop_event(self->ring.fd);
-	EXPECT_GT(read_count(self->ring.fd), LEAST_COUNT(1000 * (PERIOD / 5)));
-	EXPECT_NEAR(tally(&self->ring).weight, read_count(self->ring.fd), 100);
 }
 
 static bool scheduler_clock_is_coarse(void)
