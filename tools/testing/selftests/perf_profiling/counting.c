@@ -3,6 +3,8 @@
 #include "pmu_helpers.h"
 
 #define LOOP		100000000ULL
+/* So short that most runs meet no interrupt, even on a slow CPU with HZ at 1000. */
+#define SHORT_LOOP	20000ULL
 /* More events than any of these PMUs has counters. */
 #define TOO_MANY	33
 
@@ -42,22 +44,52 @@ FIXTURE_TEARDOWN(counting)
 {
 }
 
+static int compare_counts(const void *a, const void *b)
+{
+	return (*(const __u64 *)a > *(const __u64 *)b) - (*(const __u64 *)a < *(const __u64 *)b);
+}
+
+static __u64 median_count(int fd, __u64 instructions)
+{
+	__u64 counts[101];
+
+	for (int i = 0; i < ARRAY_SIZE(counts); i++)
+		counts[i] = count_loop(fd, instructions);
+	qsort(counts, ARRAY_SIZE(counts), sizeof(*counts), compare_counts);
+	return counts[ARRAY_SIZE(counts) / 2];
+}
+
+/*
+ * With no mode filter a long run rightly counts its interrupts, and their share depends on
+ * HZ and on the CPU's speed. Short runs then give the loop alone.
+ */
+static void check_known_loop(struct __test_metadata *_metadata, int fd)
+{
+	const __u64 count = count_loop(fd, LOOP);
+	const bool has_interrupts = !loop_instructions().exclude_kernel;
+
+	TH_LOG("CPU%d: %llu for %llu", sched_getcpu(), count, LOOP);
+	if (!has_interrupts || count < LOOP) {
+		EXPECT_NEAR(count, LOOP, 1);
+		return;
+	}
+
+	EXPECT_NEAR(count, LOOP, 20);
+	/* The calls that start and stop the event cancel out. */
+	EXPECT_NEAR(median_count(fd, 2 * SHORT_LOOP) - median_count(fd, SHORT_LOOP), SHORT_LOOP, 1);
+}
+
 TEST_F(counting, known_loop_on_each_cpu)
 {
 	for (int cpu = 0; cpu < count_cpus(); cpu++) {
-		__u64 count;
-
 		ASSERT_TRUE(run_on_cpu(cpu));
-		count = count_loop(self->instructions, LOOP);
-		TH_LOG("CPU%d: %llu for %llu", cpu, count, LOOP);
-		EXPECT_NEAR(count, LOOP, 1);
+		check_known_loop(_metadata, self->instructions);
 	}
 }
 
 TEST_F(counting, known_loop_while_another_cpu_spins)
 {
 	pid_t spinner;
-	__u64 count;
 
 	if (count_cpus() < 2)
 		SKIP(return, "only one CPU");
@@ -65,10 +97,8 @@ TEST_F(counting, known_loop_while_another_cpu_spins)
 	ASSERT_TRUE(run_on_cpu(0));
 	spinner = spin_on_cpu(1);
 	usleep(20000);
-	count = count_loop(self->instructions, LOOP);
+	check_known_loop(_metadata, self->instructions);
 	end_spinner(spinner);
-	TH_LOG("%llu for %llu", count, LOOP);
-	EXPECT_NEAR(count, LOOP, 1);
 }
 
 /* Over two rounds of a 32-bit counter. A short run gives the cycles for each instruction. */
