@@ -24,6 +24,14 @@ def _goals(changes: Changes) -> str:
                            if not any(f"{up}/" in goals for up in Path(goal).parents)))
 
 
+def _sparse(base: str) -> str:
+    """Mainline's headers use __typeof_unqual__, which the build root's sparse does not know."""
+    if base != "mainline":
+        return "sparse"
+    host = root.output(root.command(["dpkg", "--print-architecture"])).strip()
+    return root.inside(debian.foreign(root.NEXT_SUITE, host, ["sparse"]) / "usr/bin/sparse")
+
+
 def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]:
     """Compile what the changes touch, with warnings in our own files as errors."""
     changes = kernel.compiled(arch, changes)
@@ -31,7 +39,8 @@ def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]
     built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
                          compiler=arch.compiler, changes=changes,
                          env={**kernel.environment(arch, "default", whole_series=False),
-                              "GOALS": _goals(changes), "OURS": " ".join(sorted(ours))})
+                              "GOALS": _goals(changes), "OURS": " ".join(sorted(ours)),
+                              "SPARSE": _sparse(base)})
     if (built / "no-sparse").exists():
         return [Result(name, "passed"),
                 Result(f"{name}, sparse", "skipped", "Debian's sparse is too old for this tree")]

@@ -11,6 +11,7 @@ from . import LAB, TOP, LabError, cache
 from .progress import Step
 
 SUITE = "trixie"
+NEXT_SUITE = "forky"
 JOBS = len(os.sched_getaffinity(0))
 PATH = "/usr/bin:/usr/sbin"
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")

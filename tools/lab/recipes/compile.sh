@@ -21,10 +21,11 @@ done >findings 2>&1 || true
 if [ "${#objects[@]}" != 0 ]; then
 	make_linux -s W=1 "${objects[@]}" >>findings 2>&1 || echo "error: W=1 failed" >>findings
 	# Kbuild skips a sparse that is too old for the headers, and says so only in passing.
-	if grep -q checker-valid /source/Makefile && [ "$(/source/scripts/checker-valid.sh sparse)" != 1 ]; then
+	if grep -q checker-valid /source/Makefile &&
+		[ "$(/source/scripts/checker-valid.sh "$SPARSE")" != 1 ]; then
 		touch /out/no-sparse
 	else
-		make_linux -s W=1 C=2 "${objects[@]}" >>findings 2>&1
+		make_linux -s W=1 C=2 CHECK="$SPARSE" "${objects[@]}" >>findings 2>&1
 	fi
 fi
 
