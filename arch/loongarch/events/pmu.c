@@ -136,13 +136,13 @@ static struct hwpmu la_pmu = {
 static int __init la_pmu_init(void)
 {
 	const u32 features = read_cpucfg(LOONGARCH_CPUCFG6);
+	const int last_counter = FIELD_GET(CPUCFG6_PMNUM, features);
 	int irq, err;
 
 	if (!cpu_has_pmp)
 		return -ENODEV;
 
-	la_pmu.counters = GENMASK(min_t(u32, FIELD_GET(CPUCFG6_PMNUM, features), MAX_COUNTERS - 1),
-				  0);
+	la_pmu.counters = GENMASK(min(last_counter, MAX_COUNTERS - 1), 0);
 	/* Zero would be a single bit, so it can only be a hypervisor that leaves this out. */
 	la_pmu.width = (FIELD_GET(CPUCFG6_PMBITS, features) ?: 63) + 1;
 
