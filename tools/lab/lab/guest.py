@@ -30,6 +30,9 @@ KERNEL_TROUBLE = re.compile(
 # Stock Linux wakes an offline LoongArch CPU with an interrupt, and so uses RCU there.
 WAKING_OFFLINE_CPU = re.compile(
     r"WARNING: suspicious RCU usage(?=(.*\n){3}.*irqdomain\.c(.*\n){,40}.*\] idle_play_dead)")
+# Stock /proc/cpuinfo prints a mask for each MIPS watch register, but keeps only four.
+FIFTH_WATCH_MASK = re.compile(
+    r"UBSAN: array-index.*arch/mips/kernel/proc\.c(?=.*\n.*index 4 .* type 'u16 \[4\]')")
 # Bits of /proc/sys/kernel/tainted: machine check, bad page, oops, warning, soft lockup.
 TROUBLE_TAINTS = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
 
@@ -201,8 +204,9 @@ def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:
 
 
 def complaints(console: str) -> list[str]:
-    return [found[0].strip()
-            for found in KERNEL_TROUBLE.finditer(WAKING_OFFLINE_CPU.sub("", console))]
+    for fault_of_stock in (WAKING_OFFLINE_CPU, FIFTH_WATCH_MASK):
+        console = fault_of_stock.sub("", console)
+    return [found[0].strip() for found in KERNEL_TROUBLE.finditer(console)]
 
 
 def _judge(outcome: Outcome, scratch: Path) -> None:

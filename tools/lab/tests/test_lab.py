@@ -147,6 +147,16 @@ class Parsers(LabTest):
         for other in (report("core.c", "idle_play_dead"), report("irqdomain.c", "do_idle")):
             self.assertEqual(len(guest.complaints(wake_up + other)), 1)
 
+    def test_only_the_watch_masks_may_be_overrun(self):
+        def report(file, array):
+            return (f"[ 1.0] UBSAN: array-index-out-of-bounds in arch/mips/{file}:82:32\n"
+                    f"[ 1.0] index 4 is out of range for type '{array}'\n")
+
+        masks = report("kernel/proc.c", "u16 [4]")
+        self.assertEqual(guest.complaints(masks), [])
+        for other in (report("events/pmu.c", "u16 [4]"), report("kernel/proc.c", "int [4]")):
+            self.assertEqual(len(guest.complaints(masks + other)), 1)
+
     def test_stacks_fold(self):
         sample = "lua \n\t c01 read ([kernel.kallsyms])\n\t 102 f (/lua)\n\t 104 main (/lua)\n\n"
         self.assertEqual(profile.fold(sample * 2), {("lua", "main", "f", "read_[k]"): 2})
