@@ -337,7 +337,7 @@ static void run_in_bursts(struct fake_pmu *fake, struct fake_event *event)
 		on_cpu0(stop_event, event->event);
 		usleep_range(2000, 3000);
 		on_cpu0(start_event, event->event);
-		udelay(200);
+		usleep_range(200, 250);
 	}
 }
 
