@@ -83,6 +83,18 @@ FIXTURE_VARIANT_ADD(kernel, plain) {};
 FIXTURE_VARIANT_ADD(kernel, graph_tracer) { .graph_tracer = true };
 FIXTURE_VARIANT_ADD(kernel, kretprobe) { .kretprobe = true };
 
+/*
+ * Where 64-bit atomics take a queued spinlock, the tracer's ring buffer takes it too, and
+ * tracing the wait for that lock deadlocks. Not every kernel has these functions.
+ */
+static void hide_lock_waits_from_tracer(bool hide)
+{
+	static const char * const removals[] = { "!queued_spin_lock_slowpath", "!__xchg_small" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(removals); i++)
+		write_text(TRACING "set_ftrace_notrace", removals[i] + (hide ? 1 : 0));
+}
+
 FIXTURE_SETUP(kernel)
 {
 	if (!load_symbols())
@@ -100,14 +112,21 @@ FIXTURE_SETUP(kernel)
 		if (self->probe < 0)
 			SKIP(return, "no kretprobe: %s", strerror(-self->probe));
 	}
-	if (variant->graph_tracer && !write_text(TRACING "current_tracer", "function_graph"))
-		SKIP(return, "no function graph tracer");
+	if (variant->graph_tracer) {
+		hide_lock_waits_from_tracer(true);
+		if (!write_text(TRACING "current_tracer", "function_graph")) {
+			hide_lock_waits_from_tracer(false);
+			SKIP(return, "no function graph tracer");
+		}
+	}
 }
 
 FIXTURE_TEARDOWN(kernel)
 {
-	if (variant->graph_tracer)
+	if (variant->graph_tracer) {
 		write_text(TRACING "current_tracer", "nop");
+		hide_lock_waits_from_tracer(false);
+	}
 	/* Slow samples make the kernel lower this for good, which would throttle other tests. */
 	write_text(RATE_LIMIT, self->rate_limit);
 }
