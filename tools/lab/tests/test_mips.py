@@ -3,7 +3,7 @@
 import re
 
 from board_checks import BoardTest
-from lab import boards, kernel, suites
+from lab import boards, guest, kernel, suites, userspace
 from support import BASE, BUSY, counts
 
 PMU = "/sys/bus/event_source/devices/cpu"
@@ -95,6 +95,17 @@ class Further(MipsTest):
         for board, cpus, counters in (("34k", 1, 4), ("34k", 2, 2), ("1004k", 2, 2)):
             text = self.output("dmesg | grep 'counters on CPUs'", BOARD=board, CPUS=cpus)
             self.assertEqual(re.findall(r"cpu: (\d) counters", text), [str(counters)], board)
+
+    def test_selftest_leaves_the_list_of_untraced_functions_as_it_was(self):
+        untraced = "/sys/kernel/tracing/set_ftrace_notrace"
+        for users_own in ("do_exit", "queued_spin_lock_slowpath"):
+            script = (f"echo {users_own} >{untraced}; /selftests/kernel_chain -v graph_tracer "
+                      f">/tmp/log && grep -q '^ok .*graph_tracer[^#]*$' /tmp/log && cat {untraced}")
+            target = boards.Target(boards.load("34k"), BASE)
+            outcome = guest.run(target, guest.Job(
+                script.encode(), programs=[userspace.selftests(target.board.arch, BASE)]))
+            outcome.check()
+            self.assertEqual(outcome.text.split(), [users_own])
 
 
 class BesideStock(MipsTest):

@@ -5,6 +5,7 @@
 #include "perf_helpers.h"
 
 #define TRACING		"/sys/kernel/tracing/"
+#define UNTRACED	TRACING "set_ftrace_notrace"
 #define RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
 #define MAX_SYMBOLS	200000
 
@@ -68,9 +69,52 @@ static bool has_in_order(const char *names, const char *const *words)
 
 #define HAS(names, ...)	has_in_order(names, (const char *const[]){ __VA_ARGS__, NULL })
 
+/*
+ * Where 64-bit atomics take a queued spinlock, the tracer's ring buffer takes it too, and
+ * tracing the wait for that lock deadlocks. Not every kernel has these functions.
+ */
+static const char * const lock_waits[] = { "queued_spin_lock_slowpath", "__xchg_small" };
+
+static bool is_untraced(const char *function)
+{
+	FILE *file = fopen(UNTRACED, "r");
+	bool found = false;
+	char name[512];
+
+	while (file && !found && fscanf(file, "%511s", name) == 1)
+		found = !strcmp(name, function);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+/* Returns a bit for each that it has hidden, which leaves out those that the user had. */
+static unsigned int hide_lock_waits(void)
+{
+	unsigned int hidden = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lock_waits); i++) {
+		if (!is_untraced(lock_waits[i]) && write_text(UNTRACED, lock_waits[i]))
+			hidden |= 1U << i;
+	}
+	return hidden;
+}
+
+static void show_lock_waits(unsigned int hidden)
+{
+	char removal[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(lock_waits); i++) {
+		snprintf(removal, sizeof(removal), "!%s", lock_waits[i]);
+		if (hidden & 1U << i)
+			write_text(UNTRACED, removal);
+	}
+}
+
 FIXTURE(kernel) {
 	struct ring ring;
 	int probe;
+	unsigned int hidden;
 	char rate_limit[32];
 };
 
@@ -82,18 +126,6 @@ FIXTURE_VARIANT(kernel) {
 FIXTURE_VARIANT_ADD(kernel, plain) {};
 FIXTURE_VARIANT_ADD(kernel, graph_tracer) { .graph_tracer = true };
 FIXTURE_VARIANT_ADD(kernel, kretprobe) { .kretprobe = true };
-
-/*
- * Where 64-bit atomics take a queued spinlock, the tracer's ring buffer takes it too, and
- * tracing the wait for that lock deadlocks. Not every kernel has these functions.
- */
-static void hide_lock_waits_from_tracer(bool hide)
-{
-	static const char * const removals[] = { "!queued_spin_lock_slowpath", "!__xchg_small" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(removals); i++)
-		write_text(TRACING "set_ftrace_notrace", removals[i] + (hide ? 1 : 0));
-}
 
 FIXTURE_SETUP(kernel)
 {
@@ -113,9 +145,9 @@ FIXTURE_SETUP(kernel)
 			SKIP(return, "no kretprobe: %s", strerror(-self->probe));
 	}
 	if (variant->graph_tracer) {
-		hide_lock_waits_from_tracer(true);
+		self->hidden = hide_lock_waits();
 		if (!write_text(TRACING "current_tracer", "function_graph")) {
-			hide_lock_waits_from_tracer(false);
+			show_lock_waits(self->hidden);
 			SKIP(return, "no function graph tracer");
 		}
 	}
@@ -125,7 +157,7 @@ FIXTURE_TEARDOWN(kernel)
 {
 	if (variant->graph_tracer) {
 		write_text(TRACING "current_tracer", "nop");
-		hide_lock_waits_from_tracer(false);
+		show_lock_waits(self->hidden);
 	}
 	/* Slow samples make the kernel lower this for good, which would throttle other tests. */
 	write_text(RATE_LIMIT, self->rate_limit);
