@@ -90,9 +90,6 @@ class BoardTest(LabTest):
         # Its board has few devices for find to go through.
         if arch.linux == "csky":
             script = script.replace("1 2 3 4 5 6 7 8", "$(seq 64)")
-        # The first, slow samples would lower the limit on the rate and leave too few to judge.
-        if (arch.linux, tracer, which) == ("mips", "nop", "patched"):
-            script = f"sysctl -qw kernel.perf_cpu_time_max_percent=0; {script}"
         if tracer != "nop":
             script = (f"echo {tracer} >/sys/kernel/tracing/current_tracer; " +
                       script.replace("1 2 3 4 5 6 7 8", "1").replace("20011", "200003")

@@ -10,7 +10,9 @@ from lab import root
 ANYWHERE = "anywhere"
 # Release 6 leaves local labels in the symbol table.
 SYMBOL = r"^(\w+) <([^.].*)>:"
-SCRIPT = ("perf record -q -m 1024 -e cycles -c 20011 -g --kernel-callchains sh -c "
+# The first, slow samples would lower the limit on the rate and leave too few to judge.
+SCRIPT = ("sysctl -qw kernel.perf_cpu_time_max_percent=0; "
+          "perf record -q -m 1024 -e cycles -c 20011 -g --kernel-callchains sh -c "
           "'for i in 1 2 3 4 5 6 7 8; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
 # No call leads to these: an exception does, or a return into the graph tracer.
