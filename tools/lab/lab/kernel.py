@@ -24,10 +24,10 @@ def _existing(*names: str) -> list[str]:
 
 
 def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
-    fragments = ["common", arch.linux, arch.name,
-                 *_existing(config, f"{config}-{arch.linux}", f"{arch.name}+{config}")]
     added = ["series", *_existing(f"series-{arch.name}")]
-    return {**arch.environment, "OPTIONS": _options(*fragments, *(added if whole_series else [])),
+    fragments = ["common", arch.linux, arch.name, *(added if whole_series else []),
+                 *_existing(config, f"{config}-{arch.linux}", f"{arch.name}+{config}")]
+    return {**arch.environment, "OPTIONS": _options(*fragments),
             "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 from unittest import mock
 
-from lab import TOP, LabError, cache, guest, profile, tap
+from lab import LAB, TOP, LabError, boards, cache, guest, kernel, profile, tap
 from support import LabTest
 
 
@@ -127,6 +127,19 @@ class Cache(LabTest):
             self.assertRaisesRegex(LabError, "the disk is full", cache.entry, "a", [], mock.Mock())
         with self.assertRaisesRegex(LabError, "the disk is full"):
             cache.entry("b", [], lambda step, out: step.run(["cp", __file__, "/dev/full"]))
+
+
+class Configurations(LabTest):
+    def test_chosen_configuration_overrides_every_other_fragment(self):
+        arches = {board.arch.name: board.arch for board in map(boards.load, boards.names())}
+        fragments = sorted((LAB / "arch").glob("*+*.config"))
+        self.assertTrue(fragments)
+        for fragment in fragments:
+            arch, config = fragment.stem.split("+")
+            wanted = {line for line in fragment.read_text().splitlines()
+                      if line.startswith(("CONFIG_", "# CONFIG_"))}
+            found = kernel.environment(arches[arch], config, whole_series=True)["OPTIONS"]
+            self.assertEqual(wanted - {*found.splitlines()}, set(), fragment.name)
 
 
 class Parsers(LabTest):
