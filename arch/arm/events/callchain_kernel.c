@@ -5,6 +5,7 @@
  */
 #include <linux/container_of.h>
 #include <linux/ftrace.h>
+#include <linux/kprobes.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
@@ -175,6 +176,10 @@ static noinline bool step_unwinder(struct stack_walk *walk)
 	if (walk->changed_stack ? !on_stack(walk->fp - 12, 20) : !on_stack(walk->sp, 4))
 		return false;
 
+	/* In Thumb code the table unwinder misses that change, and keeps the bounds of sp. */
+	if (IS_ENABLED(CONFIG_THUMB2_KERNEL) && walk->changed_stack)
+		frame.sp = walk->fp;
+
 	/* After a call that never returns, pc is the next function's first instruction. */
 	if (IS_ENABLED(CONFIG_ARM_UNWIND) && !in_entry_text(walk->pc)) {
 		frame.pc = (frame.pc & ~1UL) - 2;
@@ -319,6 +324,25 @@ static __always_inline bool accept(struct stack_walk *walk)
 	       arm_follows_call(walk, walk->pc | KERNEL_THUMB_BIT);
 }
 
+/*
+ * A kretprobe is filed under r11, but in Thumb code the walk follows r7. Probed calls come in
+ * the order of their list, except that a probe's handler runs with its own still listed.
+ */
+static unsigned long probe_key(const struct stack_walk *walk)
+{
+#if defined(CONFIG_THUMB2_KERNEL) && defined(CONFIG_KRETPROBES)
+	const struct llist_node *last = walk->probe;
+	struct llist_node *next = last ? last->next : current->kretprobe_instances.first;
+
+	if (!next || kprobe_running())
+		return MARKED_FP;
+
+	return (unsigned long)container_of(next, struct kretprobe_instance, llist)->fp;
+#else
+	return walk->fp;
+#endif
+}
+
 static unsigned long untrace(struct stack_walk *walk)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
@@ -332,7 +356,7 @@ static unsigned long untrace(struct stack_walk *walk)
 		walk->interrupted = false;
 	}
 #endif
-	return stack_walk_untrace_kernel(walk, walk->sp, walk->fp);
+	return stack_walk_untrace_kernel(walk, walk->sp, probe_key(walk));
 }
 
 static const struct stack_stepper kernel_stepper = {
@@ -357,7 +381,7 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 
 	stack_walk_begin_kernel(walk);
 	if (!walk->interrupted)
-		stack_walk_untrace_kernel(walk, walk->sp, walk->fp);
+		stack_walk_untrace_kernel(walk, walk->sp, probe_key(walk));
 	if (!perf_callchain_store(entry, walk->pc))
 		stack_walk_callers(walk, &kernel_stepper, entry);
 	stack_walk_end_kernel(walk);
