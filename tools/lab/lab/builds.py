@@ -59,6 +59,8 @@ def compile_each_patch(base: str) -> list[Result]:
     so_far: Changes = {}
     results = []
     for patch, changes in compose.steps(debian.linux(base) / "src", base):
+        if not changes:
+            continue
         so_far.update(changes)
         touched = [arch for arch in arches
                    if any(name.startswith(f"arch/{arch.linux}/") for name in changes)]

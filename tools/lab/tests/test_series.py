@@ -60,6 +60,16 @@ class ExportAndApply(SeriesTest):
                 git(mailed, "am", *(str(file) for name in model.choose(series)
                                     for file in sorted((out / name).glob("*.patch"))))
 
+    def test_fix_for_one_base_is_not_exported_for_the_other(self):
+        for base in BASES:
+            [folder] = export.export(debian.linux(base) / "src", base, self.scratch / base,
+                                     export.Options("fixes"))
+            letter, patches = (folder / export.LETTER).read_text(), [*folder.glob("*.patch")]
+            self.assertEqual("ARM: ftrace:" in letter, base == "mainline")
+            self.assertIn(f"[PATCH 00/{len(patches)}]", letter)
+            for patch in patches:
+                self.assertIn("\ndiff --git ", patch.read_text(), patch.name)
+
     def test_name_and_sign_off_only_on_request(self):
         settings = self.scratch / "gitconfig"
         settings.write_text("[user]\nname = Test User\nemail = test@example.invalid\n")

@@ -27,7 +27,9 @@ def export(stock: Path, base: str, out: Path, options: Options = Options(),
     author = user() if options.sign_off else PLACEHOLDER
     if options.sign_off and not author:
         raise SeriesError("a sign-off needs git's user.name and user.email")
-    steps = list(compose.steps(stock, base, top, model.choose(options.series, top)))
+    # A fix for what only one base has changes nothing on the other.
+    steps = [(patch, changes) for patch, changes in
+             compose.steps(stock, base, top, model.choose(options.series, top)) if changes]
     _remove_earlier(out)
 
     folders = []
