@@ -97,5 +97,6 @@ def compile_configuration(base: str, wanted: configparser.SectionProxy) -> list[
                  read=mounts, folder=f"configurations-{base}-{arch.linux}",
                  env={**arch.environment, "NAME": name, "GOALS": _goals(changes),
                       **{key.upper(): wanted.get(key, "").replace("\n", " ") for key in
-                         ("start", "options", "later", "built", "absent", "link", "clang")}})
+                         ("start", "options", "later", "built", "absent", "link", "clang",
+                          "gas")}})
     return [Result(wanted.name, "passed")]

@@ -8,11 +8,11 @@ mkdir -p stock "$NAME"
 cd "$NAME" || exit
 
 stock() {
-	make_linux -s -C /stock O=/work/stock ${CLANG:+CC=clang} "$@"
+	make_linux -s -C /stock O=/work/stock ${CLANG:+CC=clang} ${GAS:+LLVM_IAS=0} "$@"
 }
 
 patched() {
-	make_linux O="$PWD" ${CLANG:+CC=clang} "$@"
+	make_linux O="$PWD" ${CLANG:+CC=clang} ${GAS:+LLVM_IAS=0} "$@"
 }
 
 # choose MAKE FILE NAME=VALUE...
