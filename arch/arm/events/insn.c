@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The decoder. Encodings are those of the ARMv7-A architecture manual, chapters A5 and A6. */
+#ifdef CONFIG_KPROBES
+#include <linux/kprobes.h>
+#endif
+
 #include "insn.h"
 
 #define SP	13
@@ -261,7 +265,8 @@ static void follow_first_case(struct stack_walk *walk, unsigned long pc, bool by
 	set(insn, ARM_INSN_BRANCH, 4 + 2 * offset);
 }
 
-void arm_decode(struct stack_walk *walk, unsigned long pc, struct arm_insn *insn)
+static __always_inline void decode_text(struct stack_walk *walk, unsigned long pc,
+					struct arm_insn *insn)
 {
 	u32 code, second;
 
@@ -290,6 +295,37 @@ void arm_decode(struct stack_walk *walk, unsigned long pc, struct arm_insn *insn
 
 unreadable:
 	insn->kind = ARM_INSN_TRAP;
+}
+
+#ifdef CONFIG_KPROBES
+static noinline void decode_under_probe(unsigned long pc, struct arm_insn *insn)
+{
+	/* In Thumb code a probe may have been registered with bit 0 or without. */
+	const struct kprobe *probe = get_kprobe((void *)pc) ?: get_kprobe((void *)(pc & ~1UL));
+
+	if (!probe)
+		return;
+
+	/* The trap is as long as the instruction that it covers. */
+	*insn = (struct arm_insn){ .size = insn->size };
+	if (!arm_is_thumb(pc))
+		decode_arm(probe->opcode, insn);
+	else if (insn->size == 2)
+		decode_thumb_narrow(probe->opcode, insn);
+	else
+		decode_thumb_wide(probe->opcode, insn);
+}
+#endif
+
+void arm_decode(struct stack_walk *walk, unsigned long pc, struct arm_insn *insn)
+{
+	decode_text(walk, pc, insn);
+#ifdef CONFIG_KPROBES
+	/* A kprobe covers an instruction with a trap or, once optimised, with a branch. */
+	if (pc >= TASK_SIZE && walk->budget >= 0 &&
+	    (insn->kind == ARM_INSN_TRAP || insn->kind == ARM_INSN_BRANCH))
+		decode_under_probe(pc, insn);
+#endif
 }
 
 /*

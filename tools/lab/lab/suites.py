@@ -260,4 +260,6 @@ def listed(everything: bool) -> Iterator[Suite]:
                      "sampling.cpu_samples_after_hotplug")
     yield _on(replace(debug, irq="none"), "sampling.throttled_event_comes_back "
                                           "sampling.cpu_samples_after_hotplug")
+    yield Suite("perf with a Thumb-2 kernel",
+                partial(_unittest, "test_perf.ThumbKernel", "mainline"))
     yield Suite("round trip through a whole kernel tree", partial(_unittest, "test_whole_tree"))

@@ -2,12 +2,30 @@
 """The real perf on the patched kernel."""
 import re
 
-from board_checks import BoardTest
+from board_checks import BoardTest, chains
 from lab import profile
 from support import BUSY, CHAINS, counts
 
 BOARD = "cortex-a15"
 PMU = "/sys/bus/event_source/devices/armv7*"
+
+
+def check_kprobes(test, config):
+    """On a first instruction, as a breakpoint and then as a branch, and on the call to it."""
+    found = chains(test.output(f"""
+        cd /sys/kernel/tracing
+        echo 'p:entry vfs_write from=%lr:symbol' >kprobe_events
+        echo 1 >events/kprobes/entry/enable; echo >/dev/null; echo 0 >events/kprobes/entry/enable
+        back=$(sed -n 's/.*from=ksys_write+\\(0x[0-9a-f]*\\).*/\\1/p' trace | head -1)
+        echo "p:call ksys_write+$((back - 4))" >>kprobe_events
+        cd /tmp
+        for optimized in 0 1; do
+            sysctl -qw debug.kprobes-optimization=$optimized 2>/dev/null
+            echo 1 >/sys/kernel/tracing/events/kprobes/enable; usleep 200000
+            perf record -q -g -e kprobes:entry sh -c 'echo >/dev/null'; {CHAINS}
+        done""", CONFIG=config))
+    test.assertEqual([" ".join(chain.split()[:2]) for chain in found],
+                     ["vfs_write ksys_write"] * 2)
 
 
 class Perf(BoardTest):
@@ -25,6 +43,9 @@ class Perf(BoardTest):
 
     def test_no_kernel_frame_is_wrong(self):
         self.check_kernel_frames(BOARD)
+
+    def test_kprobes_have_their_callers(self):
+        check_kprobes(self, "default")
 
     def test_uretprobe_is_seen_through(self):
         self.check_uretprobe(BOARD)
@@ -76,3 +97,11 @@ class Perf(BoardTest):
 class FramePointerKernel(BoardTest):
     def test_no_kernel_frame_is_wrong(self):
         self.check_kernel_frames(BOARD, "frame-pointer")
+
+    def test_kprobes_have_their_callers(self):
+        check_kprobes(self, "frame-pointer")
+
+
+class ThumbKernel(BoardTest):
+    def test_kprobes_have_their_callers(self):
+        check_kprobes(self, "debug")
