@@ -133,8 +133,8 @@ static int __init compare_chains_init(void)
 	breakpoint.bp_len = sizeof(long);
 	breakpoint.bp_type = HW_BREAKPOINT_X;
 	breakpoints = register_wide_hw_breakpoint(&breakpoint, on_breakpoint, NULL);
-	if (IS_ERR((void __force *)breakpoints))
-		return PTR_ERR((void __force *)breakpoints);
+	if (IS_ERR_PCPU(breakpoints))
+		return PTR_ERR_PCPU(breakpoints);
 
 	register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
 	for_each_online_cpu(cpu) {
