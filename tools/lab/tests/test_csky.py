@@ -16,6 +16,11 @@ class Essential(BoardTest):
     def test_dwarf(self):
         self.check_dwarf(BOARD)
 
+    def test_upper_registers_have_names(self):
+        text = self.output(f"perf record -q -e cycles:u --call-graph dwarf,8 {BUSY}; "
+                           "perf script -F uregs | tail -3", BOARD=BOARD)
+        self.assertRegex(text, r"regs9:\w+ +exregs0:.* exregs14:")
+
     def test_no_kernel_frame_is_wrong(self):
         self.check_kernel_frames(BOARD)
 
