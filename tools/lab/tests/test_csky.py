@@ -3,7 +3,8 @@
 import re
 
 from board_checks import BoardTest
-from support import BUSY, counts
+from lab import boards, kernel
+from support import BASE, BUSY, counts
 
 BOARD = "ck860"
 PMU = "/sys/bus/event_source/devices/cpu"
@@ -26,6 +27,10 @@ class Essential(BoardTest):
 
     def test_chains_through_a_module_and_from_probes(self):
         self.check_module_and_probes(BOARD, r"(\w*sys_write )?csky_systemcall")
+
+    def test_compiler_sees_exchanges_write(self):
+        modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
+        self.succeeds(self.guest("insmod /share/exchange.ko", BOARD=BOARD, SHARE=modules))
 
     def test_sysfs(self):
         script = (f"perf record -q -e cycles {BUSY} && cd {PMU} && "
