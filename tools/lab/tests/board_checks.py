@@ -32,6 +32,10 @@ def chains(text):
             for stack in profile.fold(text).elements()]
 
 
+def built_modules(board, which="patched"):
+    return kernel.build(boards.load(board).arch, BASE, which, "default") / "modules"
+
+
 class BoardTest(LabTest):
     def run_program(self, board, source, script, flags="", **variables):
         (self.scratch / "a.c").write_text(source)
@@ -103,7 +107,7 @@ class BoardTest(LabTest):
         self.assertEqual(wrong[:10], [])
 
     def module_and_probe_chains(self, board, which="patched"):
-        modules = kernel.build(boards.load(board).arch, BASE, which, "default") / "modules"
+        modules = built_modules(board, which)
         return "\n".join(chains(self.output(f"""
             insmod /share/binfmt_misc.ko
             mount -t binfmt_misc none /proc/sys/fs/binfmt_misc

@@ -2,9 +2,8 @@
 """The real perf on C-SKY."""
 import re
 
-from board_checks import BoardTest
-from lab import boards, kernel
-from support import BASE, BUSY, counts
+from board_checks import BoardTest, built_modules
+from support import BUSY, counts
 
 BOARD = "ck860"
 PMU = "/sys/bus/event_source/devices/cpu"
@@ -29,7 +28,7 @@ class Essential(BoardTest):
         self.check_module_and_probes(BOARD, r"(\w*sys_write )?csky_systemcall")
 
     def test_compiler_sees_exchanges_write(self):
-        modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
+        modules = built_modules(BOARD)
         self.succeeds(self.guest("insmod /share/exchange.ko", BOARD=BOARD, SHARE=modules))
 
     def test_sysfs(self):

@@ -2,9 +2,8 @@
 """The real perf on LoongArch."""
 import re
 
-from board_checks import NESTED, BoardTest
-from lab import boards, kernel
-from support import BASE, BUSY, counts
+from board_checks import NESTED, BoardTest, built_modules
+from support import BUSY, counts
 
 BOARD = "la464"
 PMU = "/sys/bus/event_source/devices/cpu"
@@ -59,7 +58,7 @@ class Essential(BoardTest):
         self.assertAlmostEqual(counts(text)[0] / 1e6 / milliseconds, 1, delta=0.02)
 
     def test_counters_can_be_borrowed(self):
-        modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
+        modules = built_modules(BOARD)
         script = (f"perf record -q -e instructions:u -c 100003 {BUSY}; perf script -F ip | wc -l;"
                   f"perf stat -x, -e instructions:u {BUSY} 2>&1\n")
         text = self.output(f"{script}insmod /share/borrow-counters.ko\n{script}"

@@ -2,9 +2,8 @@
 """Kernel call chains on x86-64, beside those of the kernel's own unwinder."""
 import re
 
-from board_checks import BoardTest, chains
-from lab import boards, kernel
-from support import BASE, CHAINS
+from board_checks import BoardTest, built_modules, chains
+from support import CHAINS
 
 BOARD = "x86-64"
 LOAD = """(sleep 1; touch /tmp/enough) &
@@ -24,7 +23,7 @@ COMPARE = """
 
 class KernelChains(BoardTest):
     def compare(self, tracing):
-        modules = kernel.build(boards.load(BOARD).arch, BASE, "patched", "default") / "modules"
+        modules = built_modules(BOARD)
         text = self.output(COMPARE.format(tracing=tracing, load=LOAD), BOARD=BOARD, CPUS=2,
                            SHARE=modules)
         totals = re.findall(r"compared (\w+) (\d+) (\d+) (\d+) (\d+)", text)
