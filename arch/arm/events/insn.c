@@ -300,9 +300,11 @@ unreadable:
 #ifdef CONFIG_KPROBES
 static noinline void decode_under_probe(unsigned long pc, struct arm_insn *insn)
 {
-	/* In Thumb code a probe may have been registered with bit 0 or without. */
-	const struct kprobe *probe = get_kprobe((void *)pc) ?: get_kprobe((void *)(pc & ~1UL));
+	const struct kprobe *probe = get_kprobe((void *)pc);
 
+	/* In Thumb code a probe may have been registered with bit 0 or without. */
+	if (!probe && arm_is_thumb(pc))
+		probe = get_kprobe((void *)pc - 1);
 	if (!probe)
 		return;
 
