@@ -263,3 +263,5 @@ def listed(everything: bool) -> Iterator[Suite]:
     yield Suite("perf with a Thumb-2 kernel",
                 partial(_unittest, "test_perf.ThumbKernel", "mainline"))
     yield Suite("round trip through a whole kernel tree", partial(_unittest, "test_whole_tree"))
+    yield Suite("C-SKY's registers in perf, LINUX=mainline",
+                lambda: _on_host(userspace.csky_registers() / "check"))

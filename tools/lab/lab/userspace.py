@@ -100,3 +100,10 @@ def mips_events(base: str) -> Path:
     """For the host, not the guest."""
     return recipe.build(f"mips-events-{base}", "mips-events", debian.linux(base), compiler="gcc",
                         inputs=[LAB / "tests/mips_events", TOP / "arch/mips", TOP / "include"])
+
+
+def csky_registers() -> Path:
+    """For the host. Only mainline's perf has these tables."""
+    return recipe.build("csky-registers", "csky-registers", debian.linux("mainline"),
+                        compiler="gcc", changes=_series_under("tools/perf/util/", "mainline"),
+                        inputs=[LAB / "tests/csky_registers.c"])
