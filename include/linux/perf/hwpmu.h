@@ -160,6 +160,7 @@ struct hwpmu {
 	u64 mask;
 	u64 overflow_value;
 	u64 fold_ns;
+	bool coarse_sched_clock;
 	struct hlist_node hotplug;
 	struct notifier_block power;
 	struct attribute_group events_group;

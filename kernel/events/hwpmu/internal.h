@@ -4,6 +4,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/perf/hwpmu.h>
+#include <linux/sched/clock.h>
 
 /**
  * struct hwpmu_event - the core's part of a perf event
@@ -95,6 +96,12 @@ static inline unsigned int hwpmu_take_counter(u32 *set)
 static inline s64 hwpmu_longest_period(const struct hwpmu *pmu)
 {
 	return pmu->mask >> 1;
+}
+
+/* For timing samples. If they seemed to take no time, perf would let them take all of it. */
+static inline u64 hwpmu_clock(const struct hwpmu *pmu)
+{
+	return unlikely(pmu->coarse_sched_clock) ? ktime_get_ns() : sched_clock();
 }
 
 /* counter.c */

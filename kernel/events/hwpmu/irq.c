@@ -3,7 +3,6 @@
 #include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <linux/irq_work.h>
-#include <linux/sched/clock.h>
 
 #include "internal.h"
 
@@ -54,7 +53,7 @@ static u32 take_overflows(struct hwpmu_cpu *cpu)
 irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
 {
 	struct hwpmu_cpu *cpu = this_cpu_ptr(pmu->cpu);
-	u64 start = sched_clock();
+	u64 start = hwpmu_clock(pmu);
 	u32 overflows = take_overflows(cpu);
 
 	if (!overflows)
@@ -69,7 +68,7 @@ irqreturn_t hwpmu_handle_irq(struct hwpmu *pmu)
 	if (!arch_irq_work_has_interrupt())
 		irq_work_run();
 
-	perf_sample_event_took(sched_clock() - start);
+	perf_sample_event_took(hwpmu_clock(pmu) - start);
 	return IRQ_HANDLED;
 }
 

@@ -2,6 +2,7 @@
 /* The life of a PMU: registration, and CPUs that come, go and lose power. */
 #include <linux/cpu_pm.h>
 #include <linux/cpuhotplug.h>
+#include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/moduleparam.h>
 
@@ -104,12 +105,27 @@ void hwpmu_destroy(struct hwpmu *pmu)
 	free_percpu(pmu->cpu);
 }
 
+/*
+ * With no fit counter, as on most MIPS kernels with several CPUs or with cpufreq, sched_clock()
+ * counts jiffies. A 32 kHz counter will do. A wrong yes only makes samples a little dearer.
+ */
+static bool sched_clock_is_coarse(void)
+{
+	const u64 start = sched_clock();
+	u64 passed;
+
+	udelay(100);
+	passed = sched_clock() - start;
+	return !passed || passed > TICK_NSEC / 2;
+}
+
 static void derive(struct hwpmu *pmu)
 {
 	pmu->mask = GENMASK_ULL(pmu->width - 1, 0);
 	if (pmu->overflow == HWPMU_OVERFLOW_TOP_BIT)
 		pmu->overflow_value = BIT_ULL(pmu->width - 1);
 	pmu->fold_ns = min_t(u64, hwpmu_longest_period(pmu) >> PEAK_RATE_SHIFT, LONGEST_FOLD_NS);
+	pmu->coarse_sched_clock = sched_clock_is_coarse();
 	pmu->power.notifier_call = hwpmu_power_notify;
 
 	hwpmu_set_callbacks(pmu);

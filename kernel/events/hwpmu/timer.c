@@ -5,7 +5,6 @@
  * Where the interrupt is missing or dead, it also takes the samples.
  */
 #include <linux/math64.h>
-#include <linux/sched/clock.h>
 
 #include <asm/irq_regs.h>
 
@@ -131,7 +130,7 @@ static void judge_line(struct hwpmu_cpu *cpu, bool overdue)
 static enum hrtimer_restart hwpmu_tick(struct hrtimer *timer)
 {
 	struct hwpmu_cpu *cpu = container_of(timer, struct hwpmu_cpu, timer);
-	u64 start = sched_clock(), delay = U64_MAX;
+	u64 start = hwpmu_clock(cpu->pmu), delay = U64_MAX;
 	bool overdue = false, sampling = false;
 	ktime_t now = ktime_get();
 
@@ -159,7 +158,7 @@ static enum hrtimer_restart hwpmu_tick(struct hrtimer *timer)
 	if (cpu->running)
 		tick_by(cpu, now + delay);
 	if (sampling)
-		perf_sample_event_took(sched_clock() - start);
+		perf_sample_event_took(hwpmu_clock(cpu->pmu) - start);
 
 	return HRTIMER_NORESTART;
 }

@@ -243,9 +243,6 @@ TEST_F(sampling, slow_samples_lower_the_rate_limit)
 	char saved_limit[32], saved_share[32];
 	long lowered;
 
-	if (scheduler_clock_is_coarse())
-		SKIP(return, "the scheduler's clock cannot time a sample");
-
 	ASSERT_TRUE(read_text(limit, saved_limit, sizeof(saved_limit)));
 	ASSERT_TRUE(read_text(share, saved_share, sizeof(saved_share)));
 	/* That allows a sample 100 ns. */
