@@ -143,6 +143,29 @@ void sample_too_often(void)
 	in_child(oversample);
 }
 
+/*
+ * The cheapest samples, which have nowhere to go, from the rate limit that a kernel boots with.
+ * Most of each interrupt is then outside the part that perf throttles by.
+ */
+void flood_with_interrupts(void)
+{
+	int events[3];
+
+	for (unsigned int count = 1; count <= ARRAY_SIZE(events); count++) {
+		write_text("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
+		for (unsigned int i = 0; i < count; i++) {
+			struct perf_event_attr attr = i & 1 ? INSTRUCTIONS : CYCLES;
+
+			attr.disabled = 0;
+			attr.sample_period = 1 + below(1 << below(14));
+			events[i] = open_event(&attr);
+		}
+		run_instructions(1000000);
+		for (unsigned int i = 0; i < count; i++)
+			close(events[i]);
+	}
+}
+
 /* Each allocation on the way to the first event with call chains fails in turn. */
 void fail_each_allocation(void)
 {

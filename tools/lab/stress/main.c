@@ -8,6 +8,7 @@ static const struct {
 } kinds[] = {
 	{ "events", misuse_events },
 	{ "rates", sample_too_often },
+	{ "floods", flood_with_interrupts },
 	{ "allocations", fail_each_allocation },
 	{ "tasks", come_and_go },
 	{ "hotplug", take_a_cpu_offline },

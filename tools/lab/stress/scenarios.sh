@@ -47,6 +47,7 @@ mixed() {
 }
 
 random_events() {
+	together floods:2
 	together events:25 events:25 hotplug:4
 	together rates:4 rates:4
 }

@@ -21,6 +21,7 @@ __u64 random_bits(void);
 /* Each does one round of its kind of work. */
 void misuse_events(void);
 void sample_too_often(void);
+void flood_with_interrupts(void);
 void fail_each_allocation(void);
 void come_and_go(void);
 void take_a_cpu_offline(void);
