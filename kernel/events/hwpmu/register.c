@@ -11,6 +11,8 @@
 /* No CPU here counts more than 2^3 events in a nanosecond. */
 #define PEAK_RATE_SHIFT		3
 #define LONGEST_FOLD_NS		(250 * NSEC_PER_MSEC)
+/* A few counts of a 32 kHz clock. It is spent spinning, as a sleep may last a jiffy. */
+#define CLOCK_TRIAL_US		100
 
 static bool use_timer;
 module_param(use_timer, bool, 0444);
@@ -107,14 +109,14 @@ void hwpmu_destroy(struct hwpmu *pmu)
 
 /*
  * With no fit counter, as on most MIPS kernels with several CPUs or with cpufreq, sched_clock()
- * counts jiffies. A 32 kHz counter will do. A wrong yes only makes samples a little dearer.
+ * counts jiffies. A wrong yes only makes samples a little dearer.
  */
 static bool sched_clock_is_coarse(void)
 {
 	const u64 start = sched_clock();
 	u64 passed;
 
-	udelay(100);
+	udelay(CLOCK_TRIAL_US);
 	passed = sched_clock() - start;
 	return !passed || passed > TICK_NSEC / 2;
 }
