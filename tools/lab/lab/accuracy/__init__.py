@@ -74,6 +74,7 @@ def _compare_with_dwarf(target: Target, build: Build) -> list[str]:
     costs = dwarf.compare(target, build, program)
     for name, cost in zip(("-g", "--call-graph dwarf"), costs):
         _show_row(f"  {program.name}, {name}", cost.verdicts)
+        _show_patterns(cost.verdicts, corpus.files(program, build))
         print(f"{cost.sample_bytes:10} bytes at depth {dwarf.DEPTH}; record and report add "
               f"{cost.instructions / 1e6:.0f} million instructions")
     return [f"{build}: {miss} beside DWARF" for miss in dwarf.misses(*costs)]
