@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The registers that the shadow stacks look at, for each target. */
+/* The registers that the shadow stacks and the traces look at, for each target. */
 #ifndef ACCEL_TCG_SHADOW_REGS_H
 #define ACCEL_TCG_SHADOW_REGS_H
 
 #if defined(TARGET_ARM)
 #define IN_USER_MODE(env)	(((env)->uncached_cpsr & CPSR_M) == ARM_CPU_MODE_USR)
+#define IRQS_ARE_OFF(env)	((env)->daif & CPSR_I)
 #define STACK_POINTER(env)	((env)->regs[13])
 #define LINK_REGISTER(env)	((env)->regs[14])
 #define ARGUMENT(env, n)	((env)->regs[n])
 #elif defined(TARGET_CSKY)
 #define IN_USER_MODE(env)	csky_in_user_mode(env)
+#define IRQS_ARE_OFF(env)	(!((env)->cr[CR_PSR] & PSR_IE))
 #define STACK_POINTER(env)	((env)->regs[CSKY_SP])
 #define LINK_REGISTER(env)	((env)->regs[CSKY_LR])
 #define ARGUMENT(env, n)	((env)->regs[n])
 #elif defined(TARGET_MIPS)
+#define STATUS_IRQ_BITS		(BIT(CP0St_IE) | BIT(CP0St_EXL) | BIT(CP0St_ERL))
 #define IN_USER_MODE(env)	(((env)->hflags & MIPS_HFLAG_KSU) == MIPS_HFLAG_UM)
+#define IRQS_ARE_OFF(env)	(((env)->CP0_Status & STATUS_IRQ_BITS) != BIT(CP0St_IE))
 #define STACK_POINTER(env)	((env)->active_tc.gpr[29])
 #define LINK_REGISTER(env)	((env)->active_tc.gpr[31])
 #define ARGUMENT(env, n)	((env)->active_tc.gpr[4 + (n)])
@@ -27,12 +31,14 @@
 #elif defined(TARGET_LOONGARCH)
 #include "cpu-csr.h"
 #define IN_USER_MODE(env)	(FIELD_EX64((env)->CSR_CRMD, CSR_CRMD, PLV) == 3)
+#define IRQS_ARE_OFF(env)	(!FIELD_EX64((env)->CSR_CRMD, CSR_CRMD, IE))
 #define STACK_POINTER(env)	((env)->gpr[3])
 #define LINK_REGISTER(env)	((env)->gpr[1])
 #define ARGUMENT(env, n)	((env)->gpr[4 + (n)])
 #elif defined(TARGET_I386)
 /* With no link register, the shadow stacks stay empty. */
 #define IN_USER_MODE(env)	(((env)->hflags & HF_CPL_MASK) == 3)
+#define IRQS_ARE_OFF(env)	(!((env)->eflags & IF_MASK))
 #define STACK_POINTER(env)	((env)->regs[R_ESP])
 #define LINK_REGISTER(env)	0
 #define ARGUMENT(env, n)	((env)->regs[(n) ? R_ESI : R_EDI])
