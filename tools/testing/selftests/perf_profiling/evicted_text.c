@@ -6,7 +6,7 @@
 /* The one that finds the text gone, and one while it is read back */
 #define MAY_BE_SHORT	2
 
-static bool is_evicted;
+static bool is_evicted, is_back;
 
 /* The padding keeps all other code, and the kernel's reading ahead, off its page. */
 static noinline __section("lone_text") __aligned(LARGEST_PAGE) void lone(work_t *work)
@@ -17,15 +17,29 @@ static noinline __section("lone_text") __aligned(LARGEST_PAGE) void lone(work_t 
 
 asm(".pushsection lone_text, \"ax\"; .subsection 1; .balign 65536; .popsection");
 
+static bool is_resident(void *page)
+{
+	unsigned char resident;
+
+	return mincore(page, getpagesize(), &resident) || resident;
+}
+
+/*
+ * The page must stay away during a spin with no samples. No code on it runs during the second
+ * spin either, so only a sample that has missed it can bring it back.
+ */
 static void evict_and_spin(void)
 {
 	void *page = (void *)SECTION_START(lone_text);
-	unsigned char resident = 1;
 
-	is_evicted = !madvise(page, getpagesize(), MADV_PAGEOUT) &&
-		     !mincore(page, getpagesize(), &resident) && !resident;
+	stop_event(ring.fd);
+	madvise(page, getpagesize(), MADV_PAGEOUT);
 	spin();
-	keep(page);
+	is_evicted = !is_resident(page);
+
+	start_event(ring.fd);
+	spin();
+	is_back = is_resident(page);
 }
 
 static void through_lone_text(void)
@@ -39,10 +53,16 @@ static void through_lone_text(void)
 
 TEST(costs_only_a_few_samples)
 {
+	/* A sample in the page fault of the first call would let the kernel read the code early. */
+	work_t *work = spin;
+
+	keep(work);
+	lone(work);
 	ASSERT_EQ(sample(through_lone_text), 0);
 	if (!is_evicted)
 		SKIP(return, "this program's file system keeps it in memory");
 
+	EXPECT_TRUE(is_back);
 	EXPECT_WHOLE(count_chains(true, 5), MAY_BE_SHORT);
 }
 
