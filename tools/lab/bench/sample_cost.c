@@ -16,18 +16,23 @@
 
 #include "clock.h"
 
-/* Short, so that a tick more or less is lost among many samples. The hot runs are long anyway. */
+/*
+ * Short, so that a tick more or less is lost among many samples. The long period is for runs
+ * that are long anyway, or whose samples can be slow.
+ */
 #define PERIOD		25013
-#define HOT_PERIOD	100003
+#define LONG_PERIOD	100003
 #define PASSES		15000000
 #define LOOKUPS		16000
 #define HOT_CALLS	4000000
 #define RING_BYTES	(4 << 20)
+#define MODULE		"/sys/module/deep_calls/parameters/"
 
 struct run {
 	const char *name;
 	void (*work)(void);
 	void (*caller)(void);
+	unsigned int period;
 	unsigned int max_stack;
 	bool in_kernel;
 };
@@ -48,6 +53,25 @@ static void look_up_paths(void)
 {
 	for (int i = LOOKUPS / divisor; i; i--)
 		syscall(__NR_faccessat, AT_FDCWD, "/sys/kernel/../devices/system", R_OK);
+}
+
+static void spin_in_module(const char *parameter)
+{
+	const int file = open(parameter, O_WRONLY);
+
+	if (dprintf(file, "%u", PASSES / divisor) < 0)
+		err(1, "%s", parameter);
+	close(file);
+}
+
+static void module_shallow(void)
+{
+	spin_in_module(MODULE "shallow");
+}
+
+static void module_deep(void)
+{
+	spin_in_module(MODULE "deep");
 }
 
 static __attribute__((noinline)) unsigned int mix(unsigned int value)
@@ -94,15 +118,17 @@ static __attribute__((noinline)) void level0(void)
 
 /* With no max_stack, a sample has no call chain. */
 static const struct run runs[] = {
-	{ "flat", spin, level0 },
-	{ "shallow", spin, level0, PERF_MAX_STACK_DEPTH },
-	{ "deep", spin, level32, PERF_MAX_STACK_DEPTH },
-	{ "deepest", spin, level120, PERF_MAX_STACK_DEPTH },
-	{ "narrow", call_ten, level16, PERF_MAX_STACK_DEPTH },
-	{ "wide", call_hundred, level16, PERF_MAX_STACK_DEPTH },
-	{ "kernel-flat", look_up_paths, level0, 0, true },
-	{ "kernel-short", look_up_paths, level0, 2, true },
-	{ "kernel", look_up_paths, level0, PERF_MAX_STACK_DEPTH, true },
+	{ "flat", spin, level0, PERIOD },
+	{ "shallow", spin, level0, PERIOD, PERF_MAX_STACK_DEPTH },
+	{ "deep", spin, level32, PERIOD, PERF_MAX_STACK_DEPTH },
+	{ "deepest", spin, level120, PERIOD, PERF_MAX_STACK_DEPTH },
+	{ "narrow", call_ten, level16, LONG_PERIOD, PERF_MAX_STACK_DEPTH },
+	{ "wide", call_hundred, level16, LONG_PERIOD, PERF_MAX_STACK_DEPTH },
+	{ "kernel-flat", look_up_paths, level0, PERIOD, 0, true },
+	{ "kernel-short", look_up_paths, level0, PERIOD, 2, true },
+	{ "kernel", look_up_paths, level0, PERIOD, PERF_MAX_STACK_DEPTH, true },
+	{ "module-shallow", module_shallow, level0, LONG_PERIOD, PERF_MAX_STACK_DEPTH, true },
+	{ "module-deep", module_deep, level0, LONG_PERIOD, PERF_MAX_STACK_DEPTH, true },
 };
 
 static void open_event(void)
@@ -110,7 +136,7 @@ static void open_event(void)
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.sample_period = run->caller == level16 ? HOT_PERIOD : PERIOD,
+		.sample_period = run->period,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       (run->max_stack ? PERF_SAMPLE_CALLCHAIN : 0),
 		.sample_max_stack = run->max_stack,

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The commands behind the Makefile. Their arguments are make's variables, in the environment."""
+"""The commands behind the Makefile. Their arguments are make's variables, in the environment.
+
+A test that runs make depends on every module that is imported. So a module that serves only one
+command is imported by that command.
+"""
 import errno
 import os
 import shutil
@@ -11,8 +15,7 @@ from pathlib import Path
 
 from patchset import BASES, SeriesError, apply, distros, edit, export
 
-from . import (TOP, LabError, accuracy, bench, boards, cache, check, debian, fuzz, guest, profile,
-               registers, root, sizes, stress, userspace)
+from . import CACHE, TOP, LabError, boards, cache, debian, guest, root, userspace
 from .progress import note
 
 
@@ -37,6 +40,13 @@ def _number(variable: str, default: int) -> int:
     if not value.isdecimal():
         raise LabError(f"{variable}={value} is not a number")
     return int(value)
+
+
+def _is_yes(variable: str) -> bool:
+    value = os.environ.get(variable) or "no"
+    if value.strip().lower() not in ("yes", "no"):
+        raise LabError(f"{variable}={value} is neither yes nor no")
+    return value.strip().lower() == "yes"
 
 
 def _targets(default_boards: Iterable[str]) -> list[boards.Target]:
@@ -95,16 +105,58 @@ def run_cross() -> None:
         raise LabError(f"CMD failed with status {status}")
 
 
+def run_profile() -> None:
+    from . import profile
+
+    profile.run(_target(), _out(_target().board.name))
+
+
 def run_check(everything: bool) -> None:
-    if not check.run(everything, os.environ.get("ONLY", "")):
+    from . import check, suites
+
+    if not check.run(suites.listed(everything), os.environ.get("ONLY", ""), _is_yes("FRESH")):
         sys.exit(1)
 
 
 def run_bench() -> None:
+    from .bench import report
+
     if os.environ.get("SAMPLE"):
-        bench.attribute(_target(), os.environ["SAMPLE"])
+        report.attribute(_target(), os.environ["SAMPLE"])
         return
-    bench.run(_targets(bench.BOARDS), _out("bench"))
+    report.run(_targets(report.BOARDS), _out("bench"), _is_yes("FRESH"))
+
+
+def run_accuracy() -> None:
+    from .accuracy import report
+
+    report.run(_target(), os.environ.get("BOARD", ""), os.environ.get("ONLY", ""), _is_yes("FRESH"))
+
+
+def run_sizes() -> None:
+    from . import sizes
+
+    sizes.run(_targets(boards.names()))
+
+
+def run_fuzz() -> None:
+    from . import fuzz
+
+    fuzz.run(_number("INPUTS", 10_000_000), _number("SEED", 1), os.environ.get("ONLY", ""),
+             _out("fuzz"))
+
+
+def run_stress() -> None:
+    from . import stress
+
+    stress.run(_targets(stress.BOARDS), _number("MINUTES", 20), _number("SEED", 1),
+               os.environ.get("ONLY", ""), _out("stress"))
+
+
+def run_registers() -> None:
+    from . import registers
+
+    registers.run(_target())
 
 
 def _stock(base: str) -> Path:
@@ -112,7 +164,7 @@ def _stock(base: str) -> Path:
 
 
 def _edit_tree() -> Path:
-    return _path("TREE") or cache.CACHE / "edit" / cache.digest([str(TOP)]) / _target().linux
+    return _path("TREE") or CACHE / "edit" / cache.digest([str(TOP)]) / _target().linux
 
 
 def run_edit() -> None:
@@ -128,10 +180,8 @@ def run_refresh() -> None:
 
 
 def run_series() -> None:
-    base, sign_off = _target().linux, os.environ.get("SIGN_OFF") or "no"
-    if sign_off not in ("yes", "no"):
-        raise LabError(f"SIGN_OFF={sign_off} is neither yes nor no")
-    options = export.Options(os.environ.get("SERIES", ""), sign_off == "yes", recipients=True)
+    base = _target().linux
+    options = export.Options(os.environ.get("SERIES", ""), _is_yes("SIGN_OFF"), recipients=True)
     print(*export.export(_stock(base), base, _out(f"series-{base}"), options), sep="\n")
 
 
@@ -158,18 +208,15 @@ def run_kit() -> None:
 
 
 COMMANDS: dict[str, Callable[[], None]] = {
-    "run": lambda: profile.run(_target(), _out(_target().board.name)),
+    "run": run_profile,
     "check": lambda: run_check(everything=False),
     "check-all": lambda: run_check(everything=True),
     "bench": run_bench,
-    "sizes": lambda: sizes.run(_targets(boards.names())),
-    "accuracy": lambda: accuracy.run(_target(), os.environ.get("BOARD", ""),
-                                     os.environ.get("ONLY", "")),
-    "fuzz": lambda: fuzz.run(_number("INPUTS", 10_000_000), _number("SEED", 1),
-                             os.environ.get("ONLY", ""), _out("fuzz")),
-    "stress": lambda: stress.run(_targets(stress.BOARDS), _number("MINUTES", 20),
-                                 _number("SEED", 1), os.environ.get("ONLY", ""), _out("stress")),
-    "registers": lambda: registers.run(_target()),
+    "sizes": run_sizes,
+    "accuracy": run_accuracy,
+    "fuzz": run_fuzz,
+    "stress": run_stress,
+    "registers": run_registers,
     "guest": run_guest,
     "shell": run_shell,
     "cross": run_cross,
@@ -193,10 +240,10 @@ def main() -> int:
         note(f"error: {error.cmd[0]} failed with status {error.returncode}")
     except OSError as error:
         cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
-        note(f"error: {error.filename or cache.CACHE}: {cause}")
+        note(f"error: {error.filename or CACHE}: {cause}")
     except KeyboardInterrupt:
         note("interrupted; the same command resumes")
-        # Without waiting for the threads of make check, whose sandboxes die with this process.
+        # Without waiting for other threads, whose sandboxes and workers die with this process.
         os._exit(130)
     else:
         return 0

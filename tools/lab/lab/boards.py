@@ -14,7 +14,7 @@ WORLDS = ("normal", "secure", "secure-reg-access")
 VARIABLES = ("BOARD", "LINUX", "KERNEL", "CONFIG", "CPUS", "IRQ", "WORLD", "APPEND")
 DEFAULT_BOARD = "cortex-a15"
 # The values of CONFIG besides the default that every architecture has
-SYSTEM, STRESS = "system", "stress"
+SYSTEM, STRESS, NO_CODE_WALK, RT = "system", "stress", "no-code-walk", "rt"
 QEMU_MEGABYTES = 128
 
 
@@ -38,7 +38,8 @@ class Arch:
 
     def configs(self) -> list[str]:
         extras = sorted((LAB / "arch").glob(f"{self.name}+*.config"))
-        return ["default", SYSTEM, STRESS, *(file.stem.partition("+")[2] for file in extras)]
+        return ["default", SYSTEM, STRESS, NO_CODE_WALK, RT,
+                *(file.stem.partition("+")[2] for file in extras)]
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,9 @@ def choose(variables: Mapping[str, str]) -> Target:
     cpus = variables.get("CPUS") or "1"
     if not cpus.isdecimal() or not 1 <= int(cpus) <= board.max_cpus:
         raise LabError(f"CPUS={cpus}: {board.name} takes a number from 1 to {board.max_cpus}")
+    config = "+".join(_one_of("CONFIG", name, board.configs())
+                      for name in (variables.get("CONFIG") or "default").split("+"))
     return Target(board, linux=pick("LINUX", *BASES), kernel=pick("KERNEL", *KERNELS),
-                  config=pick("CONFIG", *board.configs()), cpus=int(cpus),
-                  irq=pick("IRQ", *board.irqs()),
+                  config=config, cpus=int(cpus), irq=pick("IRQ", *board.irqs()),
                   world=pick("WORLD", *(WORLDS if board.secure_machine else WORLDS[:1])),
                   append=variables.get("APPEND", ""))

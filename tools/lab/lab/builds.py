@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Compiles the series without running it: patch by patch, and in other configurations."""
 import configparser
+from collections.abc import Iterable
 from pathlib import Path
 
 from patchset import Changes, compose, model
@@ -11,17 +12,19 @@ from .tap import Result
 
 # Only make check-all needs these, so the build root does not have them.
 BYSTANDER_PACKAGES = ("gcc libc6-dev make bc bison flex perl python3 xz-utils libelf-dev "
-                      "gcc-aarch64-linux-gnu gcc-riscv64-linux-gnu")
+                      "gcc-aarch64-linux-gnu")
+MAKE_TOUCHED = LAB / "recipes/make-touched.sh"
+# The boards whose kernels are compiled after each patch. The first stands for code of no family.
+PATCH_BOARDS = (boards.DEFAULT_BOARD, "xscale1", "24k", "la464", "ck860", "x86-64")
 
 
-def _goals(changes: Changes) -> str:
-    # These two folders are most of a kernel, and the files changed there are always built.
-    goals = {file.replace(".c", ".o") if str(Path(file).parent) in ("mm", "kernel")
-             else f"{Path(file).parent}/" for file in changes
-             if file.endswith((".c", ".S", "Makefile"))}
-    # Two jobs must not build one folder.
-    return " ".join(sorted(goal for goal in goals
-                           if not any(f"{up}/" in goals for up in Path(goal).parents)))
+def _objects(changes: Changes, names: Iterable[str]) -> str:
+    return " ".join(sorted({name[:-1] + "o" for name in names
+                            if name.endswith((".c", ".S")) and changes.get(name)}))
+
+
+def _own_files(changes: Changes) -> set[str]:
+    return {file for patch in model.load() for file in patch.files} & {*changes}
 
 
 def _sparse(base: str) -> str:
@@ -32,53 +35,55 @@ def _sparse(base: str) -> str:
     return root.inside(debian.foreign(root.NEXT_SUITE, host, ["sparse"]) / "usr/bin/sparse")
 
 
-def _compile(name: str, base: str, arch: Arch, changes: Changes) -> list[Result]:
-    """Compile what the changes touch, with warnings in our own files as errors."""
-    changes = kernel.compiled(arch, changes)
-    ours = {file for patch in model.load() for file in patch.files} & {*changes}
-    built = recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
-                         compiler=arch.compiler, changes=changes,
-                         env={**kernel.environment(arch, "default", whole_series=False),
-                              "GOALS": _goals(changes), "OURS": " ".join(sorted(ours)),
-                              "SPARSE": _sparse(base)})
-    if (built / "no-sparse").exists():
-        return [Result(name, "passed"),
-                Result(f"{name}, sparse", "skipped", "Debian's sparse is too old for this tree")]
-    return [Result(name, "passed")]
+def _compile(base: str, arch: Arch, changes: Changes, env: dict[str, str]) -> Path:
+    return recipe.build(f"compile-{base}-{arch.name}", "compile", debian.linux(base),
+                        compiler=arch.compiler, changes=changes, inputs=[MAKE_TOUCHED],
+                        env={**kernel.environment(arch, "default", whole_series=False), **env})
 
 
 def compile_series(base: str, arch: Arch) -> list[Result]:
-    return _compile("the whole series", base, arch, kernel.series(base))
+    """Compile what the series touches, with warnings in our own files as errors."""
+    changes = kernel.compiled(arch, kernel.series(base))
+    built = _compile(base, arch, changes, {"TOUCHED": _objects(changes, changes),
+                                           "OURS": " ".join(sorted(_own_files(changes))),
+                                           "SPARSE": _sparse(base)})
+    if (built / "no-sparse").exists():
+        return [Result("W=1", "passed"),
+                Result("sparse", "skipped", "Debian's sparse is too old for this tree")]
+    return [Result("W=1 and sparse", "passed")]
 
 
-def compile_each_patch(base: str) -> list[Result]:
-    """For the architecture that the patch is about, or else for the default one."""
-    arches = [boards.load(name).arch
-              for name in (boards.DEFAULT_BOARD, "24k", "la464", "ck860", "x86-64")]
-    xscale = boards.load("xscale1").arch
+def _is_about(changes: Changes, board: str) -> bool:
+    if board == "xscale1":
+        # Only the kernel for XScale builds these.
+        return any(name.endswith(("xscale.c", "stack_dump.c")) for name in changes)
+    families = {name.split("/")[1] for name in changes if name.startswith("arch/")}
+    return boards.load(board).arch.linux in families if families else board == PATCH_BOARDS[0]
+
+
+def compile_each_patch(base: str, board: str) -> list[Result]:
+    """After each patch for the board's family: the files that it edits, and the series' own."""
+    arch = boards.load(board).arch
     so_far: Changes = {}
     results = []
     for patch, changes in compose.steps(debian.linux(base) / "src", base):
-        if not changes:
-            continue
-        so_far.update(changes)
-        touched = [arch for arch in arches
-                   if any(name.startswith(f"arch/{arch.linux}/") for name in changes)]
-        # Only the kernel for XScale builds these.
-        if any(name.endswith(("xscale.c", "stack_dump.c")) for name in changes):
-            touched.append(xscale)
-        for arch in touched or arches[:1]:
-            results += _compile(str(patch), base, arch, so_far)
+        so_far |= kernel.compiled(arch, changes)
+        if kernel.compiled(arch, changes) and _is_about(changes, board):
+            # A patch that edits only headers is tried on a file that includes most of them.
+            touched = _objects(so_far, {*changes, *_own_files(so_far)}) or "kernel/events/core.o"
+            _compile(base, arch, so_far, {"TOUCHED": touched, "OURS": ""})
+            results.append(Result(str(patch), "passed"))
     return results
 
 
-def configurations(base: str) -> list[configparser.SectionProxy]:
+def configurations() -> dict[str, dict[str, str]]:
     parser = configparser.ConfigParser()
     parser.read(LAB / "configurations.ini")
-    return [parser[name] for name in parser.sections() if parser[name].get("base", base) == base]
+    return {name: dict(parser[name]) for name in parser.sections()}
 
 
-def compile_configuration(base: str, wanted: configparser.SectionProxy) -> list[Result]:
+def compile_configuration(name: str, wanted: dict[str, str]) -> list[Result]:
+    base = wanted["base"]
     mounts = {"/stock": debian.linux(base) / "src"}
     if "board" in wanted:
         arch = boards.load(wanted["board"]).arch
@@ -91,12 +96,11 @@ def compile_configuration(base: str, wanted: configparser.SectionProxy) -> list[
         mounts["/debian"] = debian.foreign(root.SUITE, "armhf", ["linux-config-6.12"])
 
     changes = kernel.compiled(arch, kernel.series(base))
-    name = wanted.name.replace(" ", "-")
-    recipe.build(f"configuration-{base}-{name}", "configuration", debian.linux(base),
+    folder = name.replace(" ", "-")
+    recipe.build(f"configuration-{base}-{folder}", "configuration", debian.linux(base),
                  compiler=arch.compiler if "board" in wanted else "gcc", changes=changes,
-                 read=mounts, folder=f"configurations-{base}-{arch.linux}",
-                 env={**arch.environment, "NAME": name, "GOALS": _goals(changes),
+                 read=mounts, folder=f"configurations-{base}-{arch.linux}", inputs=[MAKE_TOUCHED],
+                 env={**arch.environment, "NAME": folder, "TOUCHED": _objects(changes, changes),
                       **{key.upper(): wanted.get(key, "").replace("\n", " ") for key in
-                         ("start", "options", "later", "built", "absent", "link", "clang",
-                          "gas")}})
-    return [Result(wanted.name, "passed")]
+                         ("start", "options", "later", "built", "absent", "clang")}})
+    return [Result(name, "passed")]

@@ -2,18 +2,14 @@
 """The cache: finished entries keyed by their inputs, and resumable work folders."""
 import fcntl
 import hashlib
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import LabError
+from . import CACHE, LabError, depends
 from .progress import Step, note
 
-CACHE = Path(os.environ.get("CACHE") or
-             Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "embedded-perf"
-             ).expanduser().resolve()
 SPACE_FOR_A_STEP = 2 << 30
 
 Input = str | bytes | Path
@@ -74,6 +70,7 @@ def entry(name: str, inputs: Iterable[Input], build: Callable[[Step, Path], None
                 with Step(name, folder("logs") / f"{name}.log") as step:
                     build(step, partial)
                 partial.rename(path)
+    depends.on_entry(path)
     return path
 
 

@@ -126,8 +126,10 @@ def _machine_options(target: Target) -> list[str]:
     board = target.board
     machine = board.machine if target.world == "normal" else board.secure_machine
     # With this icount a guest nanosecond is one instruction, and idle time is skipped.
+    # Linux seeds its random numbers with the date, so a fixed date makes a run repeatable.
     return [*machine.split(), "-smp", str(target.cpus), "-icount", "shift=0,sleep=off",
-            "-rtc", "clock=vm", "-display", "none", "-nic", "none", "-monitor", "none",
+            "-rtc", "base=2026-01-01,clock=vm",
+            "-display", "none", "-nic", "none", "-monitor", "none",
             "-audio", "none", "-no-reboot", "-seed", "1"]
 
 

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The lab's kernels: stock, or patched with exactly what make series exports."""
 import re
-from functools import cache as memoize
 from pathlib import Path
 
 from patchset import Changes, compose, model
 
-from . import LAB, boards, debian, recipe, root
+from . import LAB, boards, cache, debian, depends, recipe, root
 from .boards import Arch, Target
 
 NOT_COMPILED = ("Documentation/", "MAINTAINERS", "tools/")
@@ -20,13 +19,15 @@ def _options(*names: str) -> str:
 
 
 def _existing(*names: str) -> list[str]:
-    return [name for name in names if (LAB / "arch" / f"{name}.config").exists()]
+    present = {file.stem for file in (LAB / "arch").glob("*.config")}
+    return [name for name in names if name in present]
 
 
 def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
     added = ["series", *_existing(f"series-{arch.name}")]
     fragments = ["common", arch.linux, arch.name, *(added if whole_series else []),
-                 *_existing(config, f"{config}-{arch.linux}", f"{arch.name}+{config}")]
+                 *(fragment for name in config.split("+") for fragment in
+                   _existing(name, f"{name}-{arch.linux}", f"{arch.name}+{name}"))]
     return {**arch.environment, "OPTIONS": _options(*fragments),
             "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
 
@@ -43,23 +44,26 @@ def own_code(arch: Arch) -> list[str]:
                   if name.endswith(".c") and "test" not in name)
 
 
-@memoize
+@depends.memoize
 def series(base: str) -> Changes:
     return compose.total(debian.linux(base) / "src", base)
 
 
-@memoize
+@depends.by_result
+@depends.memoize
 def build(arch: Arch, base: str, kernel: str, config: str, tests: bool = True) -> Path:
     """A folder with image, vmlinux, modules/ and the device trees of the architecture's boards."""
     dtbs = {board.dtb for board in map(boards.load, boards.names()) if board.arch == arch}
     patched = kernel == "patched"
-    modules = {"/lab-modules": folder for folder in (LAB / "modules").glob(arch.name)}
+    modules = {f"/lab-modules/{file.name}": file for name in ("common", arch.name)
+               for file in sorted((LAB / "modules" / name).glob("*.c"))}
     env = {**environment(arch, config, patched), "IMAGE": arch.image,
            "DTBS": " ".join(sorted(dtbs - {"", "qemu"}))}
     if not tests:
         env["OPTIONS"] = re.sub(r"(CONFIG_\w+_KUNIT_TEST)=y", r"# \1 is not set", env["OPTIONS"])
-    script, inputs = "linux", [*modules.values()]
-    if config == boards.STRESS:
+    script = "linux"
+    inputs: list[cache.Input] = [*modules, *modules.values()]
+    if boards.STRESS in config.split("+"):
         script, inputs = "linux-counted", [*inputs, LAB / "recipes/linux.sh"]
         env["COUNTED"] = " ".join(name.removesuffix(".c") + ".o" for name in own_code(arch))
     return recipe.build(f"linux-{base}-{kernel}-{arch.name}-{config}", script, debian.linux(base),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from patchset import BASES, Changes, export, model
 
-from . import TOP, cache, debian, kernel, recipe, root
+from . import TOP, cache, debian, depends, kernel, recipe, root
 from .tap import Result
 
 # This asks about MAINTAINERS at every new file, although the first patch has covered them all.
@@ -26,8 +26,9 @@ def _tool(name: str, argv: list[str], read: dict[str, Path] = {}, cwd: str = "/s
 
 
 def _files() -> list[str]:
-    paths = (path.relative_to(TOP) for path in sorted(TOP.rglob("*")) if path.is_file())
-    return [str(path) for path in paths if path.parts[0] not in (".git", "out")]
+    tops = [top for top in TOP.iterdir() if top.name not in depends.NO_SOURCES]
+    return sorted(str(path.relative_to(TOP)) for top in tops for path in (top, *top.rglob("*"))
+                  if path.is_file())
 
 
 def _is_shell(name: str) -> bool:

@@ -1,17 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Debian's QEMU with the lab's overlay and patches."""
-from functools import cache as memoize
 from pathlib import Path
 
 from patchset import Changes, SeriesError, compose, glue
 
-from . import LAB, LabError, cache, debian, recipe
-
-TARGETS = sorted(folder.name.removesuffix("-softmmu")
-                 for folder in (LAB / "qemu/overlay/configs/devices").iterdir())
+from . import LAB, LabError, cache, debian, depends, recipe
 
 
-@memoize
+@depends.by_result
+@depends.memoize
 def build(target: str) -> Path:
     package = debian.source("qemu")
     changes: Changes = {**cache.files_in(LAB / "qemu/overlay")}
@@ -21,7 +18,9 @@ def build(target: str) -> Path:
                                       compose.reader(package / "src", changes)))
         except SeriesError as error:
             raise LabError(f"{patch.name} does not fit Debian's QEMU: {error}") from None
+    targets = sorted(folder.name.removesuffix("-softmmu")
+                     for folder in (LAB / "qemu/overlay/configs/devices").iterdir())
     # Most of QEMU is the same for every target, so all are built in one folder.
     return recipe.build(f"qemu-{target}", "qemu", package, compiler="gcc", changes=changes,
-                        env={"TARGETS": " ".join(TARGETS), "TARGET": target},
+                        env={"TARGETS": " ".join(targets), "TARGET": target},
                         folder="qemu") / f"qemu-system-{target}"

@@ -4,10 +4,9 @@ import os
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
-from functools import cache as memoize
 from pathlib import Path
 
-from . import LAB, TOP, LabError, cache
+from . import CACHE, LAB, TOP, LabError, cache, depends
 from .progress import Step
 
 SUITE = "trixie"
@@ -37,7 +36,7 @@ def bootstrap(name: str, suite: str, packages: list[str], *options: str) -> Path
     return cache.entry(name, [suite, *sorted(packages)], build)
 
 
-@memoize
+@depends.memoize
 def path() -> Path:
     packages = re.sub("#.*", "", (LAB / "packages.txt").read_text()).split()
     return bootstrap("root", SUITE, packages, "--variant=apt")
@@ -45,7 +44,7 @@ def path() -> Path:
 
 def inside(entry: Path) -> str:
     """The name of a path in the cache, as commands in the root see it."""
-    return f"/cache/{entry.relative_to(cache.CACHE)}"
+    return f"/cache/{entry.relative_to(CACHE)}"
 
 
 def _search_path(names: list[str]) -> str:
@@ -63,12 +62,13 @@ def command(argv: Sequence[str], *, read: Mapping[str, Path] = {}, write: Mappin
 
     Paths are the same on every machine, and only those in write can be changed.
     """
+    depends.on_sources(read.values())
     wrap = ["bwrap", "--die-with-parent", "--unshare-pid", "--clearenv",
             "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--chdir", cwd]
     for name in ("bin", "sbin", "lib", "lib64"):
         wrap += ["--symlink", f"usr/{name}", f"/{name}"]
     system = {f"/{name}": path() / name for name in ("usr", "etc", "var")}
-    for target, source in {**system, "/src": TOP, "/cache": cache.CACHE, **read}.items():
+    for target, source in {**system, "/src": TOP, "/cache": CACHE, **read}.items():
         wrap += ["--ro-bind", str(source), target]
     for target, source in write.items():
         wrap += ["--bind", str(source), target]
@@ -94,7 +94,7 @@ def output(argv: list[str]) -> str:
     return done.stdout
 
 
-@memoize
+@depends.memoize
 def version(compiler: str) -> str:
     """Keys name the compiler, not the root, so that a new package rebuilds nothing else."""
     return output(command([compiler, "--version"])).splitlines()[0]

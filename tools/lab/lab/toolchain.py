@@ -1,17 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """The compiler for C-SKY, which Debian has only as source."""
-from functools import cache as memoize
 from pathlib import Path
 
 from patchset import BASES
 
-from . import debian, recipe
+from . import debian, depends, recipe
 
 TRIPLET = "csky-linux-gnuabiv2"
 SOURCES = {"/binutils": "binutils-source", "/gcc": "gcc-14-source", "/glibc": "glibc-source"}
 
 
-@memoize
+@depends.memoize
 def build() -> Path:
     packages = {mount: debian.binary(name) for mount, name in SOURCES.items()}
     trees = {**packages, "/linux": debian.linux(BASES[0])}

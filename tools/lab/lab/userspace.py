@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """The guest's programs. Each function returns a folder to lay over the guest's root."""
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from patchset import BASES
 
-from . import LAB, TOP, debian, kernel, recipe, root
+from . import LAB, TOP, debian, depends, kernel, recipe, root
 from .boards import Arch
 
 
@@ -24,13 +25,17 @@ def busybox(arch: Arch) -> Path:
     return _build(arch, "busybox", debian.source("busybox"))
 
 
+@depends.by_result
 def perf(arch: Arch, base: str) -> Path:
     libraries = {"/zlib": _build(arch, "zlib", debian.source("zlib"))}
     libraries["/elfutils"] = _build(arch, "elfutils", debian.source("elfutils"), libraries)
     libraries["/libtraceevent"] = _build(arch, "libtraceevent",
                                          debian.upstream_source("libtraceevent"))
+    # A change to another architecture's part of perf must not make this one count as new.
+    foreign = re.compile(rf"tools/perf/(pmu-events/)?arch/(?!{arch.linux}/)\w+/")
     return _build(arch, "perf", debian.linux(base), libraries, f"-{base}",
-                  _series_under("tools/perf/", base))
+                  {name: text for name, text in _series_under("tools/perf/", base).items()
+                   if not foreign.match(name)})
 
 
 def init(arch: Arch) -> Path:
@@ -53,11 +58,13 @@ def _host_steppers(name: str, compiler: str) -> Path:
                                 TOP / "arch", TOP / "include", TOP / "kernel/events"])
 
 
+@depends.by_result
 def steppers() -> Path:
     """For the host, not the guest."""
     return _host_steppers("steppers", "gcc")
 
 
+@depends.by_result
 def fuzzers() -> Path:
     """For the host too."""
     return _host_steppers("fuzzers", "clang")
@@ -70,6 +77,7 @@ def stress(arch: Arch, base: str) -> Path:
                         compiler=arch.compiler, env=arch.environment, inputs=sources + helpers)
 
 
+@depends.by_result
 def selftests(arch: Arch, base: str) -> Path:
     return recipe.build(f"selftests-{base}-{arch.triplet}", "selftests", debian.linux(base),
                         compiler=arch.compiler, env=arch.environment,
@@ -86,7 +94,7 @@ def kit(arch: Arch, base: str) -> Path:
 
 
 def bench(arch: Arch) -> Path:
-    return recipe.build(f"bench-{arch.triplet}", "bench", compiler=arch.compiler,
+    return recipe.build(f"bench-{arch.name}", "bench", compiler=arch.compiler,
                         env={"LAYOUTS": arch.layouts.strip()},
                         inputs=[LAB / "bench", root.version("clang")])
 
@@ -102,6 +110,7 @@ def mips_events(base: str) -> Path:
                         inputs=[LAB / "tests/mips_events", TOP / "arch/mips", TOP / "include"])
 
 
+@depends.by_result
 def csky_registers() -> Path:
     """For the host. Only mainline's perf has these tables."""
     return recipe.build("csky-registers", "csky-registers", debian.linux("mainline"),

@@ -19,6 +19,16 @@ for n in {1..120}; do
 	echo "static __attribute__((noinline)) void level$n(void) { level$((n - 1))(); asm(\"\"); }"
 done >levels.h
 
+# The functions of call_tree.c. Their frames and constants differ, as in a real program.
+{
+	echo '#include "call_tree.h"'
+	for n in {1..64}; do
+		echo "static unsigned int node$n(const struct tree *tree, int depth, unsigned int value)"
+		echo "{ return visit(tree, depth, value, $n, (int[$((1 + n % 9))]){}); }"
+		echo "static node_t *const entry$n IN_NODE_TABLE = node$n;"
+	done
+} >nodes.c
+
 mkdir /out/bench
 cd /src/tools/lab/bench || exit
 options=(-O2 -Wall -Werror -static -I/work)
@@ -29,3 +39,11 @@ done <<<"$LAYOUTS"
 "$CC" "${options[@]}" -o /out/bench/plain sample_cost.c
 "$CC" "${options[@]}" -o /out/bench/count count_cost.c
 "$CC" "${options[@]}" -o /out/bench/timed timed.c
+"$CC" "${options[@]}" -o /out/bench/lateness lateness.c
+
+# Linking one object many times gives 4 MB of text without compiling so much.
+"$CC" "${options[@]}" -I. -c -o /work/nodes.o /work/nodes.c
+bytes=$(size -A /work/nodes.o | awk '$1 == ".text" { print $2 }')
+mapfile -t copies < <(seq $(((4 << 20) / bytes)) | sed 's|.*|/work/nodes.o|')
+"$CC" "${options[@]}" -s -o /out/bench/small-text call_tree.c /work/nodes.o
+"$CC" "${options[@]}" -s -o /out/bench/large-text call_tree.c "${copies[@]}"

@@ -2,17 +2,18 @@
 # shellcheck shell=bash
 # One section of configurations.ini: a stock kernel's configuration, carried over and compiled.
 . /src/tools/lab/recipes/common.sh
+. /src/tools/lab/recipes/make-touched.sh
 
 unset CC
 mkdir -p stock "$NAME"
 cd "$NAME" || exit
 
 stock() {
-	make_linux -s -C /stock O=/work/stock ${CLANG:+CC=clang} ${GAS:+LLVM_IAS=0} "$@"
+	make_linux -s -C /stock O=/work/stock ${CLANG:+CC=clang} "$@"
 }
 
 patched() {
-	make_linux O="$PWD" ${CLANG:+CC=clang} ${GAS:+LLVM_IAS=0} "$@"
+	make_linux O="$PWD" ${CLANG:+CC=clang} "$@"
 }
 
 # choose MAKE FILE NAME=VALUE...
@@ -39,10 +40,8 @@ if [[ $START = *.xz ]]; then
 else
 	stock "$START"
 fi
-# With the drivers as modules, vmlinux links in minutes.
-/source/scripts/config --file ../stock/.config ${LINK:+-e MODULES} -d DEBUG_INFO_DWARF4 \
-	-d DEBUG_INFO_DWARF5 -d DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT -e DEBUG_INFO_NONE
-[ -z "$LINK" ] || { stock olddefconfig && stock yes2modconfig; }
+/source/scripts/config --file ../stock/.config -d DEBUG_INFO_DWARF4 -d DEBUG_INFO_DWARF5 \
+	-d DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT -e DEBUG_INFO_NONE
 read -ra options <<<"$OPTIONS"
 choose stock ../stock/.config "${options[@]}"
 
@@ -56,12 +55,7 @@ choose patched .config "${options[@]}"
 
 read -ra objects <<<"$BUILT $ABSENT"
 rm -f "${objects[@]}"
-read -ra goals <<<"$GOALS"
-[ -z "$LINK" ] || goals=(vmlinux)
-# Named as a goal, a folder would be built whatever the configuration says.
-grep -qx CONFIG_PERF_EVENTS=y .config ||
-	goals=("arch/$ARCH/" drivers/irqchip/ mm/{memory,mmap,mprotect,mremap}.o)
-patched "${goals[@]}" 2>&1 | tee log
+make_touched patched "$TOUCHED $BUILT $ABSENT" 2>&1 | tee log
 
 ! grep -E '(events/|linux/perf/|stack_walk|frame_insn).*warning:' log || fail "the compiler has warned"
 for object in $BUILT; do

@@ -50,8 +50,8 @@ class BoardTest(LabTest):
                                irq=irq)
         return guest.run(target, guest.Job(script.encode())).check().text
 
-    def check_make_run(self, board):
-        text = self.succeeds(self.make("run", BOARD=board, OUT=self.scratch))
+    def check_make_run(self, board, **variables):
+        text = self.succeeds(self.make("run", BOARD=board, OUT=self.scratch, **variables))
         self.assertRegex(text, r"\d+ +instructions")
         self.assertIn("luaV_execute", text)
         self.assertIn((self.scratch / "perf.data").read_bytes()[:8], (b"PERFILE2", b"2ELIFREP"))
@@ -99,12 +99,17 @@ class BoardTest(LabTest):
                       script.replace("1 2 3 4 5 6 7 8", "1").replace("20011", "200003")
                       .replace("perf script", "echo nop >/sys/kernel/tracing/current_tracer; "
                                               "perf script"))
-        edges, wrong = kernel_edges.judge(arch, kernel.build(arch, BASE, which, config),
-                                          self.output(script, BOARD=board, CONFIG=config,
-                                                      KERNEL=which))
+        calls = kernel_edges.Calls(arch, kernel.build(arch, BASE, which, config))
+        samples = self.output(script, BOARD=board, CONFIG=config, KERNEL=which)
+        edges, wrong = calls.judge(samples)
         print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
         self.assertGreater(edges, 5000 if tracer == "nop" else 2000)
-        self.assertEqual(wrong[:10], [])
+        self.assertEqual(sorted({*wrong})[:20], [])
+
+        # The judge itself is tried on chains that have lost frames.
+        edges, wrong = calls.judge(samples, step=2)
+        print(f"# with frames left out, {len(wrong)} of {edges} calls are found wrong")
+        self.assertGreater(len(wrong), 0.9 * edges)
 
     def module_and_probe_chains(self, board, which="patched"):
         modules = built_modules(board, which)

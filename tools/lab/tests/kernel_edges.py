@@ -2,12 +2,13 @@
 """Checks sampled kernel chains against the calls that objdump finds in vmlinux."""
 import bisect
 import re
-import subprocess
+import struct
 from collections import defaultdict
 
-from lab import root
+from lab.accuracy.elf import Elf
 
-ANYWHERE = "anywhere"
+# Stands for the target of a jump through a register.
+POINTER = "a function pointer"
 # Release 6 leaves local labels in the symbol table.
 SYMBOL = r"^(\w+) <([^.].*)>:"
 # The first, slow samples would lower the limit on the rate and leave too few to judge.
@@ -81,43 +82,58 @@ TRANSFERS = {"arm": _arm_transfers, "csky": _csky_transfers, "loongarch": _loong
              "mips": _mips_transfers}
 
 
-def _read(arch, vmlinux):
-    text = subprocess.run(root.command([f"{arch.triplet}-objdump", "-d", "--no-show-raw-insn",
-                                        "-j", ".text", root.inside(vmlinux)]),
-                          text=True, check=True, capture_output=True).stdout
-    starts = {int(address, 16): name for address, name in re.findall(SYMBOL, text, re.M)}
-    order = sorted(starts)
-
-    def function(address):
-        return starts[order[bisect.bisect_right(order, address) - 1]]
-
-    calls, jumps = {}, defaultdict(set)
-    for here, back, target in TRANSFERS[arch.linux](text):
-        if back:
-            calls[back] = function(target)
-        else:
-            jumps[function(here)].add(function(target) if target else ANYWHERE)
-    return function, calls, jumps, order[0]
+def _stored_words(elf):
+    """Those of data and of literal pools, but not of the tables that list every function."""
+    layout = (">" if "big endian" in elf.header else "<") + ("Q" if "ELF64" in elf.header else "I")
+    # ARM copies its CPU's functions out of tables that are freed after boot.
+    names = r"text|rodata|data\S*" + r"|init\.data" * (elf.arch.linux == "arm")
+    sections = re.findall(rf"\] \.(?:{names}) +PROGBITS +\w+ (\w+) (\w+)", elf.header)
+    for offset, size in ((int(number, 16) for number in section) for section in sections):
+        size -= size % struct.calcsize(layout)
+        yield from (word for word, in struct.iter_unpack(layout, elf.content[offset:offset + size]))
 
 
-def _tail_calls_reach(jumps, start, goal):
-    seen, work = set(), [start]
-    while work:
-        if (name := work.pop()) not in seen:
-            seen.add(name)
-            work += jumps[name]
-    return goal in seen or ANYWHERE in seen
+class Calls:
+    """The direct calls in a kernel, and the functions that each can lead to by jumps."""
 
+    def __init__(self, arch, kernel):
+        elf = Elf(arch, kernel / "vmlinux")
+        text = elf.tool("objdump", "-d", "--no-show-raw-insn", "-j", ".text")
+        self.names = {int(address, 16): name for address, name in re.findall(SYMBOL, text, re.M)}
+        self.starts = sorted(self.names)
+        self.callees, self.jumps = {}, defaultdict(set)
+        for here, back, target in TRANSFERS[arch.linux](text):
+            if back:
+                self.callees[back] = self.function(target)
+            else:
+                self.jumps[self.function(here)].add(self.function(target) if target else POINTER)
+        self.jumps[POINTER] = {self.names[word] for word in self.names.keys() & _stored_words(elf)}
+        self.reach = {}
 
-def judge(arch, kernel, samples):
-    """The number of direct calls in the chains, and those that cannot lead to their callee."""
-    function, calls, jumps, text_start = _read(arch, kernel / "vmlinux")
-    edges, wrong = 0, []
-    for sample in samples.split("\n\n"):
-        chain = [ip for word in sample.split() if (ip := int(word, 16)) >= text_start]
-        for callee, caller in zip(chain, chain[1:]):
-            if caller in calls and not NOT_CALLED.fullmatch(function(callee)):
-                edges += 1
-                if not _tail_calls_reach(jumps, calls[caller], function(callee)):
-                    wrong.append(f"{callee:x} in {function(callee)} <- {function(caller)}")
-    return edges, wrong
+    def function(self, address):
+        return self.names[self.starts[bisect.bisect_right(self.starts, address) - 1]]
+
+    def _reached_from(self, start):
+        if start not in self.reach:
+            seen, work = self.reach.setdefault(start, set()), [start]
+            while work:
+                if (name := work.pop()) not in seen:
+                    seen.add(name)
+                    work += self.jumps[name]
+        return self.reach[start]
+
+    def judge(self, samples, step=1):
+        """The number of direct calls in the chains, and those that cannot lead to their callee.
+
+        With a step of 2 each frame is paired with its caller's caller, as if one had been lost.
+        """
+        edges, wrong = 0, []
+        for sample in samples.split("\n\n"):
+            chain = [ip for word in sample.split() if (ip := int(word, 16)) >= self.starts[0]]
+            for inner, back in zip(chain, chain[step:]):
+                callee = self.function(inner)
+                if back in self.callees and not NOT_CALLED.fullmatch(callee):
+                    edges += 1
+                    if callee not in self._reached_from(self.callees[back]):
+                        wrong.append(f"{inner:x} in {callee} <- {self.function(back)}")
+        return edges, wrong

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""run.py MODULE: runs a unittest module and reports in TAP."""
+"""run.py NAME...: runs unittest modules or classes, and reports in TAP."""
 import sys
 import unittest
 
@@ -9,7 +9,7 @@ def cases(suite):
         yield from cases(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
-tests = list(cases(unittest.defaultTestLoader.loadTestsFromName(sys.argv[1])))
+tests = list(cases(unittest.defaultTestLoader.loadTestsFromNames(sys.argv[1:])))
 print(f"1..{len(tests)}")
 for number, test in enumerate(tests, 1):
     result = test.run(unittest.TestResult())

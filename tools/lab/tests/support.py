@@ -7,9 +7,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lab import TOP
+from lab import LAB, TOP, depends
 
 BASE = os.environ.get("LINUX", "6.12")
+# For tests that run on any board. Each board has its own suite, whose result is kept apart.
+BOARD = os.environ.get("BOARD_UNDER_TEST")
 BUSY = "sh -c 'i=0; while [ $i -lt 3000 ]; do i=$((i + 1)); done'"
 CHAINS = "perf script -F comm,ip,sym,dso"
 
@@ -28,8 +30,11 @@ class LabTest(unittest.TestCase):
 
     def make(self, command, top=TOP, **variables):
         words = [f"{name}={value}" for name, value in variables.items()]
-        return subprocess.run(["make", command, *words], cwd=top, text=True, errors="replace",
-                              stdin=subprocess.DEVNULL, capture_output=True)
+        depends.on_sources([TOP / "Makefile", LAB / "setup-host"])
+        # A copy of the checkout would report its own files as sources.
+        env = os.environ if top == TOP else {**os.environ, depends.VARIABLE: ""}
+        return subprocess.run(["make", command, *words], cwd=top, env=env, text=True,
+                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True)
 
     def succeeds(self, done):
         self.assertEqual(done.returncode, 0, done.stdout[-2000:] + done.stderr[-2000:])

@@ -4,7 +4,7 @@ import subprocess
 
 from board_checks import NESTED, BoardTest, chains
 from lab import boards, root, tap, userspace
-from support import BASE
+from support import BASE, BOARD
 
 ON_DISK = """
     set -e; dd if=/dev/zero of=/tmp/image bs=1M count=8; mke2fs -F /tmp/image; mkdir /disk
@@ -12,18 +12,21 @@ ON_DISK = """
     umount /disk; mount -t ext2 /dev/loop0 /disk"""
 
 
-class System(BoardTest):
-    def check_selftest(self, script, board):
-        selftests = userspace.selftests(boards.load(board).arch, BASE) / "selftests"
-        text = self.output(script, BOARD=board, CONFIG=boards.SYSTEM, SHARE=selftests)
+class SystemTest(BoardTest):
+    def check_selftest(self, script):
+        selftests = userspace.selftests(boards.load(BOARD).arch, BASE) / "selftests"
+        text = self.output(script, BOARD=BOARD, CONFIG=boards.SYSTEM, SHARE=selftests)
         self.assertEqual([result.verdict for result in tap.parse(text)], ["passed"], text)
 
-    def test_bpf(self):
-        self.check_selftest("/share/bpf_chain || :", "cortex-a15")
 
-    def test_evicted_text(self):
-        for board in ("cortex-a15", "24k"):
-            self.check_selftest(f"({ON_DISK}) >&2; /disk/evicted_text || :", board)
+class Bpf(SystemTest):
+    def test_stack_maps(self):
+        self.check_selftest("/share/bpf_chain || :")
+
+
+class EvictedText(SystemTest):
+    def test_sample_brings_it_back(self):
+        self.check_selftest(f"({ON_DISK}) >&2; /disk/evicted_text || :")
 
 
 class NamesOnTheHost(BoardTest):

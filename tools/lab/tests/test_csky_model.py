@@ -131,7 +131,8 @@ class Model(BoardTest):
         self.assertEqual(bz2.decompress((self.scratch / "perf.bz2").read_bytes()), data)
 
         lua = root.inside(userspace.lua(BOARD.arch, "host", "gcc") / "bin/lua")
-        on_host = root.output(root.command([lua, "/src/tools/lab/profile/workload.lua"]))
+        on_host = root.output(root.command([lua, "/share/workload.lua"],
+                                           read={"/share": LAB / "profile"}))
         self.assertEqual((self.scratch / "lua").read_text().strip(), on_host.splitlines()[-1])
 
     def test_ptrace_steps_one_instruction_at_a_time(self):

@@ -4,7 +4,7 @@ import json
 import re
 
 from lab import TOP
-from support import BUSY, LabTest, counts
+from support import BOARD, BUSY, LabTest, counts
 
 CHECK = "cd /tmp; xzcat /share/perf-kit-*.tar.xz | tar -x; {before} perf-kit/check-board"
 LISTS = {"cortex-a8": "arm/arm/cortex-a8", "cortex-a9": "arm/arm/cortex-a9",
@@ -40,10 +40,12 @@ class KitTest(LabTest):
             self.assertRegex(text, rf"#.* {metric['MetricName']}")
 
 
-class Essential(KitTest):
-    def test_good_board(self):
-        self.assertEqual(self.report("24k").count("\nok: "), 5)
+class GoodBoard(KitTest):
+    def test_no_problem_is_found(self):
+        self.assertEqual(self.report(BOARD).count("\nok: "), 5)
 
+
+class BadBoard(KitTest):
     def test_problems_are_named(self):
         text = self.report("cortex-a9", "sysctl -qw kernel.perf_event_code_walk=0;", IRQ="dead",
                            WORLD="secure")
@@ -51,28 +53,22 @@ class Essential(KitTest):
                       "Problems: 3"):
             self.assertIn(words, text)
 
-    def test_event_lists(self):
-        for board in ("cortex-a8", "24k"):
-            self.check_list(board)
 
+class StockKernel(KitTest):
+    def test_missing_series_is_named(self):
+        text = self.report("cortex-a15", KERNEL="stock")
+        self.assertIn("has the stock driver", text)
+        self.assertIn("lacks PERF_CODE_WALK", text)
+
+
+class EventList(KitTest):
+    def test_every_event_and_metric_works(self):
+        self.check_list(BOARD)
+
+
+class NamedEvent(KitTest):
     def test_named_event_counts(self):
         text = self.output(f"perf stat -x, -e load-instructions:u,r0f:u {BUSY} 2>&1", BOARD="34k")
         named, raw = counts(text)
         self.assertGreater(raw, 10 ** 6)
         self.assertAlmostEqual(named / raw, 1, places=2)
-
-
-class Further(KitTest):
-    def test_good_boards(self):
-        for board in ("cortex-a15", "xscale1", "la464", "ck860"):
-            self.assertEqual(self.report(board).count("\nok: "), 5)
-
-    def test_stock_kernel(self):
-        text = self.report("cortex-a15", KERNEL="stock")
-        self.assertIn("has the stock driver", text)
-        self.assertIn("lacks PERF_CODE_WALK", text)
-
-    def test_event_lists(self):
-        for board in LISTS:
-            with self.subTest(board):
-                self.check_list(board)

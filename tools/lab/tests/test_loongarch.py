@@ -72,9 +72,17 @@ class Essential(BoardTest):
 
 class OtherUnwinders(BoardTest):
     def test_no_kernel_frame_is_wrong(self):
-        for config in ("orc", "guess"):
+        for config in ("orc", "guess+no-code-walk"):
             self.check_kernel_frames(BOARD, config)
         self.check_kernel_frames(BOARD, "orc", "function_graph")
+
+
+class RealTime(BoardTest):
+    def test_make_run(self):
+        self.check_make_run(BOARD, CONFIG="rt")
+
+    def test_no_kernel_frame_is_wrong(self):
+        self.check_kernel_frames(BOARD, "rt")
 
 
 class BesideStock(BoardTest):

@@ -3,10 +3,12 @@
 import re
 
 from board_checks import BoardTest
-from lab import boards, guest, kernel, suites, userspace
+from lab import boards, guest, kernel, userspace
 from support import BASE, BUSY, counts
 
 PMU = "/sys/bus/event_source/devices/cpu"
+# Those that the stock driver can use. It misses that the 1004K's counters are per thread.
+STOCK_CPUS = {"24k": 1, "34k": 2, "74k": 1, "1004k": 1, "mips64": 1}
 # In each of argv[1] million passes: two loads, one store and one branch.
 STEADY = """
     #include <stdlib.h>
@@ -110,7 +112,7 @@ class Further(MipsTest):
 
 class BesideStock(MipsTest):
     def test_registers_are_the_same(self):
-        for board, cpus in suites.MIPS_BOARDS.items():
+        for board, cpus in STOCK_CPUS.items():
             text = self.succeeds(self.make("registers", BOARD=board, CPUS=cpus))
             print(f"# {board}: {text.splitlines()[-1]}")
             self.assertNotIn("never runs", text)
@@ -134,7 +136,7 @@ class BesideStock(MipsTest):
 
 class SmallFlash(MipsTest):
     def test_no_kernel_frame_is_wrong_without_symbols(self):
-        self.check_kernel_frames("24k", "router")
+        self.check_kernel_frames("24k", "router+no-code-walk")
 
     def test_stock_has_wrong_frames_without_symbols(self):
         with self.assertRaisesRegex(AssertionError, "Lists differ"):

@@ -96,12 +96,12 @@ class Perf(BoardTest):
 
 class FramePointerKernel(BoardTest):
     def test_no_kernel_frame_is_wrong(self):
-        self.check_kernel_frames(BOARD, "frame-pointer")
+        self.check_kernel_frames(BOARD, "frame-pointer+no-code-walk")
 
     def test_kprobes_have_their_callers(self):
-        check_kprobes(self, "frame-pointer")
+        check_kprobes(self, "frame-pointer+no-code-walk")
 
 
 class ThumbKernel(BoardTest):
     def test_kprobes_have_their_callers(self):
-        check_kprobes(self, "debug")
+        check_kprobes(self, "debug+rt")

@@ -42,8 +42,12 @@ class Build:
     without: str = ""
     also: str = ""
 
+    @property
+    def section(self) -> str:
+        return f"{self.isa} {self.name}"
+
     def __str__(self) -> str:
-        return f"{self.isa} {self.name}, {self.shipped or f'{self.libc} {self.linking}'}"
+        return f"{self.section}, {self.shipped or f'{self.libc} {self.linking}'}"
 
     @property
     def programs(self) -> list[Program]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""perf record -g beside --call-graph dwarf, on one program at one rate."""
+"""perf record -g beside --call-graph dwarf, on one program at one rate, unthrottled."""
 import re
 from dataclasses import dataclass
 
@@ -11,9 +11,9 @@ from .perf_data import Sample
 # DWARF's samples would fill the guest's memory at the usual rate.
 PERIOD = 200003
 DEPTH = 16
-MOST_BYTES, MOST_INSTRUCTIONS = 1 / 30, 1 / 3
 # A nanosecond of a task's time is one instruction.
-PROFILE = """timed() {{ perf stat -x, -e task-clock --append -o /out/$name.times "$@" >/dev/null; }}
+PROFILE = """{no_throttle}
+timed() {{ perf stat -x, -e task-clock --append -o /out/$name.times "$@" >/dev/null; }}
 timed -- "$@"
 timed -- {record} -c {period} {option} -- "$@"
 timed -- perf report -i /out/$name.data --stdio --no-inline
@@ -41,7 +41,8 @@ def _measure(target: Target, build: Build, program: Program, option: str) -> Cos
     is_dwarf = "dwarf" in option
     result, = recording.record(
         target, build, [program], files="full" if is_dwarf else "root",
-        profile=PROFILE.format(record=recording.RECORD, period=PERIOD, option=option))
+        profile=PROFILE.format(no_throttle=recording.NO_THROTTLE, record=recording.RECORD,
+                               period=PERIOD, option=option))
     if is_dwarf:
         chains = re.split(r"^ *\d+ *$", result.outputs["chains"], flags=re.MULTILINE)[1:]
         for sample, text in zip(result.samples, chains, strict=True):
@@ -58,14 +59,6 @@ def _measure(target: Target, build: Build, program: Program, option: str) -> Cos
                 record - plain + report)
 
 
-def compare(target: Target, build: Build, program: Program) -> tuple[Cost, Cost]:
-    return (_measure(target, build, program, "-g"),
-            _measure(target, build, program, "--call-graph dwarf"))
-
-
-def misses(ours: Cost, theirs: Cost) -> list[str]:
-    checks = {"more whole chains": ours.verdicts.share("exact") > theirs.verdicts.share("exact"),
-              "1/30 of the bytes": ours.sample_bytes <= MOST_BYTES * theirs.sample_bytes,
-              "1/3 of the instructions":
-              ours.instructions <= MOST_INSTRUCTIONS * theirs.instructions}
-    return [target for target, met in checks.items() if not met]
+def compare(target: Target, build: Build) -> tuple[Cost, Cost]:
+    return (_measure(target, build, build.programs[0], "-g"),
+            _measure(target, build, build.programs[0], "--call-graph dwarf"))

@@ -13,10 +13,11 @@ from .perf_data import Sample
 
 PERIOD = 30011
 TIMEOUT = 1800
+NO_THROTTLE = "sysctl -qw kernel.perf_cpu_time_max_percent=0"
 RECORD = "perf record -q -N -B -m 16M -e cycles -o /out/$name.data"
 # What a program's script calls. It leaves NAME.data, and may leave other files of that name.
-PROFILE = f'{RECORD} -c {PERIOD} -g -- "$@" >/dev/null'
-START = "set -e; cd /tmp; sysctl -qw kernel.perf_cpu_time_max_percent=0"
+AT_DEFAULTS = 'perf record -q -g -o /out/$name.data -- "$@" >/dev/null'
+UNTHROTTLED = f'{NO_THROTTLE}; {RECORD} -c {PERIOD} -g -- "$@" >/dev/null'
 MOUNT_DISK = """mkdir /disk /corpus /lib; mount -o loop,ro -t ext2 /share/disk /disk
 mount --bind /disk/corpus /corpus; mount --bind /disk/lib /lib
 """
@@ -51,26 +52,32 @@ def _client(build: Build) -> Path:
                         inputs=[LAB / "accuracy/socket-client.c"])
 
 
-def record(target: Target, build: Build, programs: list[Program], *, disk: bool = False,
-           pressure: bool = False, files: str = "root", profile: str = PROFILE) -> list[Recording]:
+def record(target: Target, build: Build, programs: list[Program], profile: str, *,
+           disk: bool = False, pressure: bool = False, files: str = "root") -> list[Recording]:
     """files: which of the two folders of corpus.make() the guest gets."""
     serves = any(program.is_server for program in programs)
-    target = replace(target, board=build.board, cpus=1,
-                     config=boards.SYSTEM if disk or serves else target.config)
+    if disk or serves:
+        target = replace(target, config=boards.SYSTEM)
     layers = [corpus.make(program, build) / files for program in programs]
-    script = [START, f"profile() {{ {profile}; }}", MOUNT_DISK * disk, SQUEEZE * pressure,
+    script = ["set -e; cd /tmp", f"profile() {{ {profile}; }}", MOUNT_DISK * disk,
+              SQUEEZE * pressure,
               *(f"name={program.name}; . /share/$name.sh" for program in programs)]
 
     with tempfile.TemporaryDirectory(dir=cache.folder("guests")) as scratch:
         share, out = Path(scratch) / "share", Path(scratch) / "out"
-        shutil.copytree(LAB / "accuracy/run", share)
+        share.mkdir()
+        for program in programs:
+            shutil.copy(LAB / f"accuracy/run/{program.name}.sh", share)
         shutil.copy(LAB / "profile/workload.lua", share)
         if disk:
             _write_disk(layers, share)
         outcome = guest.run(target, guest.Job(
             "\n".join(script).encode(), share=share, out=out, timeout=TIMEOUT,
             programs=[*([] if disk else layers), *([_client(build)] if serves else [])],
-            trace_options=shadow.device(target, guest.TRACE), on_console=guest.to_stderr)).check()
+            trace_options=shadow.device(target, guest.TRACE)))
+        if outcome.trouble or outcome.status:
+            guest.to_stderr(bytes(outcome.console))
+        outcome.check()
         recordings = [Recording(list(perf_data.samples(out / f"{program.name}.data")), [],
                                 {file.suffix[1:]: file.read_text()
                                  for file in out.glob(f"{program.name}.*")

@@ -3,22 +3,26 @@
 from collections.abc import Iterator
 from html import escape
 
-from .measure import Costs
+from ..limits import Figures
 
-ROWS = ("A flat sample", "A flat sample, the driver's share", "Each plain frame",
-        "Each kernel frame")
+# Each row of make bench that is drawn, with its title
+ROWS = {"Lua, each sample": "A sample of Lua at perf's defaults",
+        "A script, each sample": "A sample of a script of short commands at perf's defaults",
+        "A flat sample": "A sample with no chain, warm",
+        "Each plain frame": "Each user frame with no frame pointer, warm",
+        "Each kernel frame": "Each kernel frame, warm"}
 COLOURS = {"stock": "#999", "patched": "#1f77b4"}
 WIDTH, LABEL_WIDTH, LONGEST_BAR, LINE = 560, 90, 390, 14
 
 
-def _lines(boards: dict[str, dict[str, Costs]]) -> Iterator[str]:
+def _lines(boards: dict[str, dict[str, Figures]]) -> Iterator[str]:
     yield '<text y="11">Guest instructions on QEMU, not time on silicon. Grey is stock.</text>'
-    for row in ROWS:
+    for row, title in ROWS.items():
         bars = [(board, kernel, columns[kernel][row]) for board, columns in boards.items()
                 for kernel in COLOURS if row in columns[kernel]]
         scale = LONGEST_BAR / max([1, *(cost for _, _, cost in bars if cost)])
         if bars:
-            yield from ("", f'<text y="11" font-weight="bold">{escape(row)}</text>')
+            yield from ("", f'<text y="11" font-weight="bold">{escape(title)}</text>')
         for board, kernel, cost in bars:
             width = (cost or 0) * scale
             yield (f'<text y="11">{board if kernel == "stock" else ""}</text>'
@@ -27,7 +31,7 @@ def _lines(boards: dict[str, dict[str, Costs]]) -> Iterator[str]:
                    f'{"no chain" if cost is None else round(cost)}</text>')
 
 
-def draw(boards: dict[str, dict[str, Costs]]) -> str:
+def draw(boards: dict[str, dict[str, Figures]]) -> str:
     lines = [f'<g transform="translate(4 {number * LINE})">{line}</g>\n'
              for number, line in enumerate(_lines(boards))]
     return (f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{len(lines) * LINE}" '
