@@ -6,21 +6,21 @@
 #ifndef __ASM_GENERIC_FRAME_INSN_H
 #define __ASM_GENERIC_FRAME_INSN_H
 
-#define FRAME_KEPT		1
-#define FRAME_KEPT_REGS		BIT(FRAME_FP)
+#define FRAME_NR_SAVED		1
+#define FRAME_SAVED_MASK		BIT(FRAME_FP)
 #define FRAME_HAS_CONDITIONS	false
 
-static __always_inline unsigned int frame_kept_reg(unsigned int index)
+static __always_inline unsigned int frame_saved_reg(unsigned int index)
 {
 	return FRAME_FP;
 }
 
-static inline unsigned int frame_base_reg(unsigned long pc)
+static inline unsigned int frame_pointer_reg(unsigned long pc)
 {
 	return FRAME_FP;
 }
 
-static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+static inline bool frame_condition_holds(unsigned int mode, unsigned int condition)
 {
 	return true;
 }

@@ -3,5 +3,4 @@
 # A traced walker would change the return addresses that it is reading.
 ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
 
-obj-y += callchain_kernel.o callchain_user.o
-obj-y += frame_pointer.o insn.o phase.o prologue.o
+obj-y += callchain.o

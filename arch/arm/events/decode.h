@@ -23,7 +23,7 @@ void decode_access(u32 word, u32 list, bool load, s32 offset, unsigned long pc,
 		   struct frame_insn *insn);
 
 /* decode_thumb.c */
-bool decode_thumb(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn);
+bool decode_thumb(struct frame_text *text, struct frame_pos *pos, struct frame_insn *insn);
 
 static inline void decode_condition(unsigned int condition, struct frame_insn *insn)
 {
@@ -33,13 +33,13 @@ static inline void decode_condition(unsigned int condition, struct frame_insn *i
 
 static inline void decode_syscall(struct frame_insn *insn)
 {
-	frame_insn_goes_through(insn, FRAME_FLOW_SYSCALL, REG_R7);
+	frame_insn_jumps_via(insn, FRAME_FLOW_SYSCALL, REG_R7);
 	frame_insn_writes(insn, 0);
 }
 
 static inline void decode_bx(unsigned int reg, struct frame_insn *insn)
 {
-	frame_insn_goes_through(insn, reg == REG_LR ? FRAME_FLOW_RETURN : FRAME_FLOW_INDIRECT, reg);
+	frame_insn_jumps_via(insn, reg == REG_LR ? FRAME_FLOW_RETURN : FRAME_FLOW_INDIRECT, reg);
 }
 
 #endif /* __ARM_EVENTS_DECODE_H */

@@ -2,6 +2,8 @@
 /* The ARM instruction set, for the frame rules. */
 #include "decode.h"
 
+#define PUSH_LR		0xe52de004
+#define THUMB_PUSH_LR	0xb500
 #define MOV_LR_PC	0x01a0e00f
 #define LOAD_IP_LITERAL	0xe59fc
 
@@ -164,8 +166,8 @@ static void decode(u32 word, unsigned long pc, struct frame_insn *insn)
 		decode_multiple(word, insn);
 		break;
 	case 5:
-		frame_insn_goes(insn, word & BIT(24) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
-				pc + sign_extend32(word, 23) * 4L);
+		frame_insn_jumps(insn, word & BIT(24) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
+				 pc + sign_extend32(word, 23) * 4L);
 		break;
 	default:
 		if (FIELD(word, 24) == 15)
@@ -175,15 +177,15 @@ static void decode(u32 word, unsigned long pc, struct frame_insn *insn)
 	}
 }
 
-static bool decode_arm(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+static bool decode_arm(struct frame_text *text, struct frame_pos *pos, struct frame_insn *insn)
 {
 	u32 word;
 
-	if (!frame_read_word(walk, place->pc, &word))
+	if (!frame_read_word(text, pos->pc, &word))
 		return false;
 
 	word = __mem_to_opcode_arm(word);
-	place->pc += 4;
+	pos->pc += 4;
 	decode_condition(word >> 28, insn);
 	if (word >> 28 == 15) {
 		if (word >> 25 == 0x7d)
@@ -192,26 +194,26 @@ static bool decode_arm(struct stack_walk *walk, struct frame_place *place, struc
 			frame_insn_writes(insn, FIELD(word, 16));	/* vld1 and the like */
 	} else if ((word & 0x0fffffff) == MOV_LR_PC) {
 		/* With the jump after it, this is how ARMv4 calls. */
-		place->pc += 4;
+		pos->pc += 4;
 		insn->flow = FRAME_FLOW_CALL;
 	} else {
-		decode(word, place->pc + 4, insn);
+		decode(word, pos->pc + 4, insn);
 	}
 	return true;
 }
 
 /* A veneer adds a literal to the PC. A copy loop adds what it has worked out. */
-static bool ends_veneer(struct stack_walk *walk, unsigned long pc, const struct frame_insn *insn)
+static bool ends_veneer(struct frame_text *text, unsigned long pc, const struct frame_insn *insn)
 {
 	u32 word;
 
 	return (BIT(insn->base) | BIT(insn->index)) == (BIT(REG_PC) | BIT(REG_IP)) &&
-	       ((pc & 1) || (frame_read_word(walk, pc - 4, &word) &&
+	       ((pc & 1) || (frame_read_word(text, pc - 4, &word) &&
 			     __mem_to_opcode_arm(word) >> 12 == LOAD_IP_LITERAL));
 }
 
 /* Veneers and PLT stubs have no other register than ip to work with. */
-static void decode_write_to_pc(struct stack_walk *walk, unsigned long pc, struct frame_insn *insn)
+static void decode_write_to_pc(struct frame_text *text, unsigned long pc, struct frame_insn *insn)
 {
 	enum frame_flow flow = FRAME_FLOW_SWITCH;
 
@@ -220,26 +222,47 @@ static void decode_write_to_pc(struct stack_walk *walk, unsigned long pc, struct
 	else if (insn->op == FRAME_OP_LOAD)
 		flow = insn->base == REG_IP ? FRAME_FLOW_TAIL_CALL : FRAME_FLOW_INDIRECT;
 	else if (insn->op == FRAME_OP_LITERAL || (insn->op == FRAME_OP_ADD && insn->offset) ||
-		 (insn->op == FRAME_OP_SUM && ends_veneer(walk, pc, insn)))
+		 (insn->op == FRAME_OP_SUM && ends_veneer(text, pc, insn)))
 		flow = FRAME_FLOW_TAIL_CALL;
 	else if (insn->op == FRAME_OP_ADD && insn->base == REG_LR)
 		flow = FRAME_FLOW_RETURN;
 	else if (insn->op == FRAME_OP_ADD && !(pc & 1))
 		flow = FRAME_FLOW_INDIRECT;
 
-	frame_insn_goes_through(insn, flow, REG_PC);
+	frame_insn_jumps_via(insn, flow, REG_PC);
 }
 
-bool frame_decode(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+/*
+ * In the kernel, only ftrace is called straight after a push of lr alone. It pops that word:
+ *
+ *	push	{lr}
+ *	bl	ftrace_caller
+ */
+static bool calls_tracer(struct frame_text *text, unsigned long pc)
 {
-	const unsigned long pc = place->pc;
+	u32 code;
 
-	if (!(pc & 1 ? decode_thumb(walk, place, insn) : decode_arm(walk, place, insn)))
+	if (pc & 1)
+		return frame_read_half(text, pc - 2, &code) &&
+		       __mem_to_opcode_thumb16(code) == THUMB_PUSH_LR;
+	return frame_read_word(text, pc - 4, &code) && __mem_to_opcode_arm(code) == PUSH_LR;
+}
+
+bool frame_decode(struct frame_text *text, struct frame_pos *pos, struct frame_insn *insn)
+{
+	const unsigned long pc = pos->pc;
+
+	if (!(pc & 1 ? decode_thumb(text, pos, insn) : decode_arm(text, pos, insn)))
 		return false;
 
 	if (unlikely(insn->writes & BIT(REG_PC)))
-		decode_write_to_pc(walk, pc, insn);
+		decode_write_to_pc(text, pc, insn);
 	if (insn->base == REG_PC || (insn->index == REG_PC && insn->op == FRAME_OP_SUM))
 		insn->op = FRAME_OP_OTHER;
+	if (insn->flow == FRAME_FLOW_CALL && (pos->mode & ARM_MODE_KERNEL) &&
+	    calls_tracer(text, pc)) {
+		frame_insn_transfers(insn, true, BIT(REG_LR), REG_SP, 0, 4);
+		insn->flow = FRAME_FLOW_TRACER;
+	}
 	return true;
 }

@@ -8,9 +8,9 @@
 #define MOV_PC_LR		0x46f7
 #define LONGEST_WIDE_RUN	16
 
-static bool read_half(struct stack_walk *walk, unsigned long pc, u32 *half)
+static bool read_half(struct frame_text *text, unsigned long pc, u32 *half)
 {
-	if (!frame_read_half(walk, pc, half))
+	if (!frame_read_half(text, pc, half))
 		return false;
 
 	*half = __mem_to_opcode_thumb16(*half);
@@ -21,12 +21,12 @@ static bool read_half(struct stack_walk *walk, unsigned long pc, u32 *half)
  * Halves that could each open a wide instruction pair off. The highest values are
  * far more often the end of a call or of a negative literal.
  */
-bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
+bool frame_starts_insn(struct frame_text *text, unsigned long pc)
 {
 	unsigned int run = 0;
 	u32 half;
 
-	while ((pc & 1) && run < LONGEST_WIDE_RUN && read_half(walk, pc - 2 * run - 2, &half) &&
+	while ((pc & 1) && run < LONGEST_WIDE_RUN && read_half(text, pc - 2 * run - 2, &half) &&
 	       half >= FIRST_WIDE && half < 0xff00)
 		run++;
 	return !(run & 1);
@@ -46,23 +46,23 @@ static void decode_add_subtract(u32 half, struct frame_insn *insn)
 }
 
 /* What comes just before a bx tells a switch, and Thumb-1's other return, from a tail call. */
-static void decode_exchange(struct stack_walk *walk, unsigned int reg, unsigned long pc,
+static void decode_exchange(struct frame_text *text, unsigned int reg, unsigned long pc,
 			    struct frame_insn *insn)
 {
 	unsigned long before = pc - 6;
 	u32 half;
 
 	if (reg == REG_PC) {
-		frame_insn_goes(insn, FRAME_FLOW_JUMP, pc & ~3UL);
+		frame_insn_jumps(insn, FRAME_FLOW_JUMP, pc & ~3UL);
 		return;
 	}
 
 	decode_bx(reg, insn);
-	if (reg == REG_LR || !read_half(walk, before, &half))
+	if (reg == REG_LR || !read_half(text, before, &half))
 		return;
 	if ((half & 0xff87) == (0x4400 | (reg & 8) << 4 | (reg & 7)) && FIELD(half, 3) != REG_PC)
 		insn->flow = FRAME_FLOW_SWITCH;
-	else if (((half & 0xff80) != 0xb000 || read_half(walk, before - 2, &half)) &&
+	else if (((half & 0xff80) != 0xb000 || read_half(text, before - 2, &half)) &&
 		 half == (0xbc00 | BIT(reg)))
 		insn->flow = FRAME_FLOW_RETURN;
 }
@@ -71,15 +71,15 @@ static void decode_exchange(struct stack_walk *walk, unsigned int reg, unsigned 
  * For a switch, GCC's Thumb-1 code calls a helper that puts the case's address in lr, pops and
  * returns. Until then lr is as good a return address as any.
  */
-static bool ends_switch_helper(struct stack_walk *walk, unsigned long pc)
+static bool ends_switch_helper(struct frame_text *text, unsigned long pc)
 {
 	u32 pop, leave;
 
-	return read_half(walk, pc, &pop) && pop >> 8 == 0xbc &&
-	       read_half(walk, pc + 2, &leave) && (leave == BX_LR || leave == MOV_PC_LR);
+	return read_half(text, pc, &pop) && pop >> 8 == 0xbc &&
+	       read_half(text, pc + 2, &leave) && (leave == BX_LR || leave == MOV_PC_LR);
 }
 
-static void decode_registers(struct stack_walk *walk, u32 half, unsigned long pc,
+static void decode_registers(struct frame_text *text, u32 half, unsigned long pc,
 			     struct frame_insn *insn)
 {
 	const unsigned int rd = (half >> 4 & 8) | LOW(half, 0), rm = FIELD(half, 3);
@@ -90,23 +90,23 @@ static void decode_registers(struct stack_walk *walk, u32 half, unsigned long pc
 			frame_insn_writes(insn, LOW(half, 0));
 		break;
 	case 4:
-		if (rd != REG_LR || !ends_switch_helper(walk, pc - 2))
+		if (rd != REG_LR || !ends_switch_helper(text, pc - 2))
 			frame_insn_computes(insn, FRAME_OP_SUM, rd, rd, rm);
 		break;
 	case 6:
-		if (rd != REG_LR || rm || !ends_switch_helper(walk, pc - 2))
+		if (rd != REG_LR || rm || !ends_switch_helper(text, pc - 2))
 			frame_insn_computes(insn, FRAME_OP_ADD, rd, rm, 0);
 		break;
 	case 7:
 		if (half & BIT(7))
 			insn->flow = FRAME_FLOW_CALL;
 		else
-			decode_exchange(walk, rm, pc, insn);
+			decode_exchange(text, rm, pc, insn);
 		break;
 	}
 }
 
-static void decode_misc(u32 half, struct frame_place *place, struct frame_insn *insn)
+static void decode_misc(u32 half, struct frame_pos *pos, struct frame_insn *insn)
 {
 	const u32 push = 0x012d0000, pop = 0x00bd0000;
 
@@ -119,8 +119,8 @@ static void decode_misc(u32 half, struct frame_place *place, struct frame_insn *
 	case 0x3:
 	case 0x9:
 	case 0xb:
-		frame_insn_goes(insn, FRAME_FLOW_BRANCH,
-				place->pc + 2 + ((half >> 3 & 0x40) | (half >> 2 & 0x3e)));
+		frame_insn_jumps(insn, FRAME_FLOW_BRANCH,
+				 pos->pc + 2 + ((half >> 3 & 0x40) | (half >> 2 & 0x3e)));
 		break;
 	case 0x2:		/* extensions and reversals */
 	case 0xa:
@@ -137,16 +137,16 @@ static void decode_misc(u32 half, struct frame_place *place, struct frame_insn *
 		break;
 	case 0xf:
 		if (half & 15)
-			place->code = (place->code & ~ARM_CODE_IT) | (half & ARM_CODE_IT);
+			pos->mode = (pos->mode & ~ARM_MODE_IT) | (half & ARM_MODE_IT);
 		break;
 	}
 }
 
-static void decode_narrow(struct stack_walk *walk, u32 half, struct frame_place *place,
+static void decode_narrow(struct frame_text *text, u32 half, struct frame_pos *pos,
 			  struct frame_insn *insn)
 {
 	const unsigned int rd = LOW(half, 0), high = LOW(half, 8);
-	const unsigned long pc = place->pc + 2;
+	const unsigned long pc = pos->pc + 2;
 	const bool load = half & BIT(11);
 	const int byte = half & 0xff;
 
@@ -170,7 +170,7 @@ static void decode_narrow(struct stack_walk *walk, u32 half, struct frame_place 
 		frame_insn_computes(insn, FRAME_OP_ADD, high, high, load ? -byte : byte);
 		break;
 	case 0x08:
-		decode_registers(walk, half, pc, insn);
+		decode_registers(text, half, pc, insn);
 		break;
 	case 0x09:
 		frame_insn_literal(insn, high, (pc & ~3UL) + 4 * byte);
@@ -189,7 +189,7 @@ static void decode_narrow(struct stack_walk *walk, u32 half, struct frame_place 
 		frame_insn_computes(insn, FRAME_OP_ADD, high, load ? REG_SP : REG_PC, 4 * byte);
 		break;
 	case 0x16 ... 0x17:
-		decode_misc(half, place, insn);
+		decode_misc(half, pos, insn);
 		break;
 	case 0x18 ... 0x19:	/* stmia, ldmia */
 		insn->writes = BIT(high) | (load ? byte : 0);
@@ -198,30 +198,30 @@ static void decode_narrow(struct stack_walk *walk, u32 half, struct frame_place 
 		if (FIELD(half, 8) == 15)
 			decode_syscall(insn);
 		else
-			frame_insn_goes(insn, FIELD(half, 8) == COND_ALWAYS ? FRAME_FLOW_BREAK :
+			frame_insn_jumps(insn, FIELD(half, 8) == COND_ALWAYS ? FRAME_FLOW_BREAK :
 					FRAME_FLOW_BRANCH, pc + sign_extend32(half, 7) * 2L);
 		break;
 	case 0x1c:
-		frame_insn_goes(insn, FRAME_FLOW_JUMP, pc + sign_extend32(half, 10) * 2L);
+		frame_insn_jumps(insn, FRAME_FLOW_JUMP, pc + sign_extend32(half, 10) * 2L);
 		break;
 	}
 }
 
 /* The table follows, so the nearest code that is known is its first case. */
-static void decode_table_branch(struct stack_walk *walk, u32 word, struct frame_place *place,
+static void decode_table_branch(struct frame_text *text, u32 word, struct frame_pos *pos,
 				struct frame_insn *insn)
 {
 	u32 entry;
 
-	frame_insn_goes_through(insn, FRAME_FLOW_SWITCH, REG_PC);
-	if (FIELD(word, 16) != REG_PC || !frame_read_half(walk, place->pc, &entry))
+	frame_insn_jumps_via(insn, FRAME_FLOW_SWITCH, REG_PC);
+	if (FIELD(word, 16) != REG_PC || !frame_read_half(text, pos->pc, &entry))
 		return;
 	if (!(word & BIT(4)))
 		entry = IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? entry >> 8 : entry & 0xff;
-	place->pc += 2 * entry;
+	pos->pc += 2 * entry;
 }
 
-static void decode_several(struct stack_walk *walk, u32 word, struct frame_place *place,
+static void decode_several(struct frame_text *text, u32 word, struct frame_pos *pos,
 			   struct frame_insn *insn)
 {
 	const u32 first = BIT(FIELD(word, 12)), second = BIT(FIELD(word, 8));
@@ -231,13 +231,13 @@ static void decode_several(struct stack_walk *walk, u32 word, struct frame_place
 		decode_multiple(word, insn);
 	} else if (word & (INSN_PRE | INSN_WRITEBACK)) {	/* ldrd, strd */
 		decode_access(word, first < second ? first | second : 0, load, 4 * (word & 0xff),
-			      place->pc & ~3UL, insn);
+			      pos->pc & ~3UL, insn);
 		if (load && first >= second) {
 			insn->op = FRAME_OP_OTHER;
 			insn->writes |= first | second;
 		}
 	} else if ((word & 0x0090ffe0) == 0x0090f000) {
-		decode_table_branch(walk, word, place, insn);
+		decode_table_branch(text, word, pos, insn);
 	} else {						/* exclusives */
 		insn->writes = (load ? first | second : word & INSN_UP ? BIT(word & 15) : second) &
 			       ~BIT(REG_PC);
@@ -295,15 +295,15 @@ static void decode_branch(u32 word, unsigned long pc, struct frame_insn *insn)
 	if (word & BIT(12)) {
 		const u32 top = sign << 2 | (j1 == sign) << 1 | (j2 == sign);
 
-		frame_insn_goes(insn, word & BIT(14) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
-				pc + sign_extend32(top << 21 | low, 23) * 2L);
+		frame_insn_jumps(insn, word & BIT(14) ? FRAME_FLOW_CALL : FRAME_FLOW_JUMP,
+				 pc + sign_extend32(top << 21 | low, 23) * 2L);
 	} else if (word & BIT(14)) {
 		insn->flow = FRAME_FLOW_CALL;
 	} else if (FIELD(word, 22) < COND_ALWAYS) {
 		const u32 top = sign << 2 | j2 << 1 | j1;
 
-		frame_insn_goes(insn, FRAME_FLOW_BRANCH,
-				pc + sign_extend32(top << 17 | (low & 0x1ffff), 19) * 2L);
+		frame_insn_jumps(insn, FRAME_FLOW_BRANCH,
+				 pc + sign_extend32(top << 17 | (low & 0x1ffff), 19) * 2L);
 	} else if (sign) {		/* udf */
 		insn->flow = FRAME_FLOW_BREAK;
 	} else if (word >> 21 == 0x79f) {	/* mrs */
@@ -333,24 +333,24 @@ static void decode_single(u32 word, unsigned long pc, struct frame_insn *insn)
 	}
 }
 
-static void decode_wide(struct stack_walk *walk, u32 word, struct frame_place *place,
+static void decode_wide(struct frame_text *text, u32 word, struct frame_pos *pos,
 			struct frame_insn *insn)
 {
 	switch (word >> 25 & 15) {
 	case 0x4:
-		decode_several(walk, word, place, insn);
+		decode_several(text, word, pos, insn);
 		break;
 	case 0x5:
 		decode_arithmetic(word, insn);
 		break;
 	case 0x8 ... 0xb:
 		if (word & BIT(15))
-			decode_branch(word, place->pc, insn);
+			decode_branch(word, pos->pc, insn);
 		else
 			decode_arithmetic(word, insn);
 		break;
 	case 0xc:
-		decode_single(word, place->pc & ~3UL, insn);
+		decode_single(word, pos->pc & ~3UL, insn);
 		break;
 	case 0xd:		/* other arithmetic, where a long product has two results */
 		insn->writes = BIT(FIELD(word, 8));
@@ -359,32 +359,32 @@ static void decode_wide(struct stack_walk *walk, u32 word, struct frame_place *p
 		insn->writes &= ~BIT(REG_PC);
 		break;
 	default:
-		decode_coprocessor(word, place->pc & ~3UL, insn);
+		decode_coprocessor(word, pos->pc & ~3UL, insn);
 	}
 }
 
-bool decode_thumb(struct stack_walk *walk, struct frame_place *place, struct frame_insn *insn)
+bool decode_thumb(struct frame_text *text, struct frame_pos *pos, struct frame_insn *insn)
 {
-	const unsigned int it = place->code & ARM_CODE_IT;
+	const unsigned int it = pos->mode & ARM_MODE_IT;
 	u32 first, second;
 
-	if (!read_half(walk, place->pc, &first))
+	if (!read_half(text, pos->pc, &first))
 		return false;
 
-	place->pc += 2;
+	pos->pc += 2;
 	if (unlikely(it)) {
 		decode_condition(it >> 4, insn);
-		place->code ^= it ^ (it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0);
+		pos->mode ^= it ^ (it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0);
 	}
 	if (first < FIRST_WIDE) {
-		decode_narrow(walk, first, place, insn);
+		decode_narrow(text, first, pos, insn);
 		return true;
 	}
 
-	if (!read_half(walk, place->pc, &second))
+	if (!read_half(text, pos->pc, &second))
 		return false;
 
-	place->pc += 2;
-	decode_wide(walk, first << 16 | second, place, insn);
+	pos->pc += 2;
+	decode_wide(text, first << 16 | second, pos, insn);
 	return true;
 }

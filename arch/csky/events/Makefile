@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 
-CFLAGS_insn.o += -Os
-
 # The compiler defines this, and struct pt_regs depends on it.
 CHECKFLAGS += $(if $(CONFIG_CPU_CK610),,-D__CSKYABIV2__)
 
@@ -11,5 +9,5 @@ ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
 ifdef CONFIG_CPU_CK610
 obj-y += callchain_abiv1.o
 else
-obj-y += callchain_kernel.o callchain_user.o frame_pointer.o insn.o
+obj-y += callchain.o
 endif

@@ -5,6 +5,8 @@
  */
 #include <kunit/static_stub.h>
 #include <kunit/test.h>
+#include <linux/delay.h>
+#include <linux/perf/code_walk.h>
 #include <linux/perf/stack_walk.h>
 
 #define MOST_FRAMES	16
@@ -46,16 +48,15 @@ asm(".pushsection .text\n"
 	"	bkpt\n"
 	".popsection");
 
-static unsigned long untrace(struct stack_walk *walk, unsigned long graph_key,
-			     unsigned long probe_key)
+static bool untrace(struct stack_walk *walk, unsigned long graph_key)
 {
 	const struct tracing *tracing = kunit_get_current_test()->priv;
 
 	if (walk->pc != (unsigned long)csky_test_trampoline || graph_key != tracing->key)
-		return 0;
+		return false;
 
 	walk->pc = tracing->pc;
-	return walk->pc;
+	return true;
 }
 
 static noinline void take_chain(struct chain *chain)
@@ -67,7 +68,7 @@ static noinline void take_chain(struct chain *chain)
 	struct pt_regs regs = {};
 
 	perf_fetch_caller_regs(&regs);
-	perf_callchain_kernel(&entry, &regs);
+	code_walk_kernel(&entry, &regs);
 }
 
 /* The tracer files the return address under the word that the call of _mcount has pushed. */
@@ -96,6 +97,9 @@ static void trace(struct kunit *test, struct tracing *tracing)
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, event);
 	test->priv = tracing;
 	kunit_activate_static_stub(test, stack_walk_untrace_kernel, untrace);
+	/* These chains cannot wait, so the first are only for a worker to learn the rules from. */
+	csky_test_traced(&(struct tracing){}, take_both_chains);
+	msleep(100);
 	csky_test_traced(tracing, take_both_chains);
 	perf_event_release_kernel(event);
 

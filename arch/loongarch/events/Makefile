@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-CFLAGS_insn.o += -Os
-
 # A traced walker would change the return addresses that it is reading.
 ccflags-remove-$(CONFIG_FUNCTION_TRACER) += $(CC_FLAGS_FTRACE)
 
-obj-y += frame_pointer.o insn.o prologue.o
+obj-y += callchain.o

@@ -20,13 +20,17 @@ struct frame_record {
 };
 
 /**
- * struct x86_kernel_walk - a walk, of which sp and limit bound what is left of the stack
+ * struct x86_kernel_walk - a walk by frame pointers
  * @walk: the frame
+ * @fp: its frame pointer
+ * @limit: the end of the stack that it is on, or zero
  * @state: the stack, those already left, and the tracers' progress
  * @pc_slot: where the frame's pc was found
  */
 struct x86_kernel_walk {
 	struct stack_walk walk;
+	unsigned long fp;
+	unsigned long limit;
 	struct unwind_state state;
 	unsigned long *pc_slot;
 };
@@ -42,28 +46,31 @@ static bool enter_stack(struct stack_walk *walk, unsigned long *sp)
 	struct unwind_state *state = &kernel_of(walk)->state;
 	struct stack_info *stack = &state->stack_info;
 
-	walk->limit = 0;
+	kernel_of(walk)->limit = 0;
 	if (get_stack_info(sp, current, stack, NULL) || (state->stack_mask & BIT(stack->type)))
 		return false;
 
 	state->stack_mask |= BIT(stack->type);
 	walk->sp = (unsigned long)sp;
 	/* The user's registers are no frame. */
-	walk->limit = stack->type == STACK_TYPE_TASK ? (unsigned long)task_pt_regs(current) :
-						       (unsigned long)stack->end;
+	kernel_of(walk)->limit = stack->type == STACK_TYPE_TASK ?
+				 (unsigned long)task_pt_regs(current) : (unsigned long)stack->end;
 	return true;
 }
 
-static __always_inline bool is_ahead(const struct stack_walk *walk, unsigned long addr, size_t size)
+static __always_inline bool is_ahead(struct stack_walk *walk, unsigned long addr, size_t size)
 {
-	return addr >= walk->sp && addr < walk->limit && walk->limit - addr >= size;
+	const unsigned long limit = kernel_of(walk)->limit;
+
+	return addr >= walk->sp && addr < limit && limit - addr >= size;
 }
 
 /* A stack can have no frame of its own, so this can pass several. */
 static noinline bool change_stack(struct stack_walk *walk, unsigned long addr, size_t size)
 {
 	walk->changed_stack = true;
-	while (walk->limit && enter_stack(walk, kernel_of(walk)->state.stack_info.next_sp)) {
+	while (kernel_of(walk)->limit &&
+	       enter_stack(walk, kernel_of(walk)->state.stack_info.next_sp)) {
 		if (is_ahead(walk, addr, size))
 			return true;
 	}
@@ -84,7 +91,7 @@ static __always_inline bool load_frame(struct stack_walk *walk, unsigned long *p
 {
 	kernel_of(walk)->pc_slot = pc;
 	walk->pc = READ_ONCE_NOCHECK(*pc);
-	walk->fp = READ_ONCE_NOCHECK(*fp);
+	kernel_of(walk)->fp = READ_ONCE_NOCHECK(*fp);
 	return true;
 }
 
@@ -93,13 +100,13 @@ static __always_inline bool step(struct stack_walk *walk)
 	struct frame_record *record;
 	struct pt_regs *regs;
 
-	if (unlikely(walk->fp & POINTS_TO_REGS)) {
-		regs = reach(walk, walk->fp - POINTS_TO_REGS, sizeof(*regs));
+	if (unlikely(kernel_of(walk)->fp & POINTS_TO_REGS)) {
+		regs = reach(walk, kernel_of(walk)->fp - POINTS_TO_REGS, sizeof(*regs));
 		return regs && !(READ_ONCE_NOCHECK(regs->csx) & SEGMENT_RPL_MASK) &&
 		       load_frame(walk, &regs->ip, &regs->bp);
 	}
 
-	record = reach(walk, walk->fp, sizeof(*record));
+	record = reach(walk, kernel_of(walk)->fp, sizeof(*record));
 	return record && load_frame(walk, &record->pc, &record->fp);
 }
 
@@ -143,13 +150,13 @@ void x86_walk_kernel_frames(struct perf_callchain_entry_ctx *entry, struct pt_re
 	if (interrupted) {
 		if (perf_callchain_store(entry, regs->ip))
 			return;
-		walk->fp = regs->bp;
+		kernel.fp = regs->bp;
 		enter_stack(walk, (unsigned long *)regs->sp);
 	} else {
 		/* A snapshot has no frame register. Its frame is our first from its sp up. */
-		walk->fp = (unsigned long)__builtin_frame_address(0);
-		enter_stack(walk, (unsigned long *)walk->fp);
-		while (walk->fp < regs->sp ||
+		kernel.fp = (unsigned long)__builtin_frame_address(0);
+		enter_stack(walk, (unsigned long *)kernel.fp);
+		while (kernel.fp < regs->sp ||
 		       !on_stack(&kernel.state.stack_info, (void *)regs->sp, sizeof(long))) {
 			if (!step(walk))
 				return;

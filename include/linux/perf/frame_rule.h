@@ -1,97 +1,122 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How to leave a frame, found by reading the code. It needs no symbols and no tables. */
+/*
+ * The frame analysis: instructions go in, and a rule comes out.
+ *
+ * A rule says how to get from the registers at one instruction to those of the
+ * function's caller, as a row of DWARF CFI or an ORC entry does. The analysis needs no
+ * symbols and no tables. It reads text only through &struct frame_text and keeps
+ * nothing between calls, so it also builds on a host for tests.
+ *
+ * It can take a million instructions and it reschedules, so only a task may call it.
+ */
 #ifndef _LINUX_PERF_FRAME_RULE_H
 #define _LINUX_PERF_FRAME_RULE_H
 
 #include <linux/perf/frame_insn.h>
 
-enum frame_origin {
+enum frame_value_kind {
 	FRAME_UNKNOWN,
-	FRAME_CONSTANT,
-	FRAME_REGISTER,		/* @reg of the frame that is being left, plus @offset */
-	FRAME_SLOT,		/* the stack's content there */
+	FRAME_CONSTANT,		/* @offset */
+	FRAME_REGISTER,		/* @reg + @offset */
+	FRAME_SLOT,		/* the word on the stack at @reg + @offset */
 };
 
+/* This allows frames of up to 16 MB, and lets a value fit in one word. */
 #define FRAME_OFFSET_BITS	25
 
+/* A value, in terms of the registers at the instruction that a rule is for */
 struct frame_value {
 	union {
 		struct {
-			unsigned int origin : 2;
-			unsigned int reg : 5;
+			/* With the offset in the top bits, one shift extracts it. */
+#ifdef __BIG_ENDIAN_BITFIELD
 			signed int offset : FRAME_OFFSET_BITS;
+#endif
+			unsigned int kind : 2;
+			unsigned int reg : 5;
+#ifndef __BIG_ENDIAN_BITFIELD
+			signed int offset : FRAME_OFFSET_BITS;
+#endif
 		};
 		u32 bits;
 	};
 };
 
-enum frame_exit {
-	FRAME_EXIT_UNKNOWN,
-	FRAME_EXIT_RETURN,
-	FRAME_EXIT_ROOT,	/* the thread ends: there is no caller */
-	FRAME_EXIT_EXCEPTION,
-	FRAME_EXIT_SIGNAL,
-	FRAME_EXIT_RT_SIGNAL,
+enum frame_type {
+	FRAME_TYPE_UNKNOWN,	/* no rule has been found */
+	FRAME_TYPE_CALL,	/* the function returns to a caller */
+	FRAME_TYPE_ROOT,	/* the thread ends, and there is no caller */
+	FRAME_TYPE_EXCEPTION,	/* kernel entry code, which returns to interrupted code */
+	FRAME_TYPE_SIGNAL,	/* a trampoline that calls sigreturn() */
+	FRAME_TYPE_RT_SIGNAL,	/* one that calls rt_sigreturn() */
+	FRAME_TYPE_INVALID,	/* the address is not one that a function can return to */
 };
 
 /**
- * struct frame_rule - how a function is left and, for a return, with which registers
- * @exit: an &enum frame_exit
- * @by_flags: the rule holds only for the condition flags that it was found with
- * @pc: where it returns to
- * @sp: the stack pointer
- * @kept: the registers that a caller's rule can need. The first is the usual frame register
- * @ra: the same as @pc, except after the tracer, which gives its caller the old one back
+ * struct frame_rule - how to leave a frame
+ * @type: an &enum frame_type. The values below are only for %FRAME_TYPE_CALL
+ * @depends_on_flags: the rule holds only for the condition flags that it was found with
+ * @pc: the return address
+ * @sp: the caller's stack pointer
+ * @saved: the caller's values of those callee-saved registers that its own rule can need,
+ *	in the order of frame_saved_reg()
+ * @ra: the caller's link register. That is @pc, unless the function is ftrace's entry
+ *	code, which gives the traced function its own return address back
  */
 struct frame_rule {
-	u8 exit;
-	bool by_flags;
+	u8 type;
+	bool depends_on_flags;
 	struct frame_value pc;
 	struct frame_value sp;
-	struct frame_value kept[FRAME_KEPT];
+	struct frame_value saved[FRAME_NR_SAVED];
 	struct frame_value ra;
 };
 
+struct frame_analysis;
+
 /**
- * struct frame_cache - rules that a search can build on
- * @at_call: gives the rule at a return address, as frame_find_rule_at_call() would
- * @recall: gives the rule for an interrupted instruction if it has one. Optional
+ * struct frame_rule_store - where an analysis finds and leaves rules for nearby instructions
+ * @lookup: gives the rule that is known for @pc, as an interrupted instruction or else as a
+ *	return address
+ * @insert: takes one that the analysis has found on its way
  */
-struct frame_cache {
-	void (*at_call)(struct stack_walk *walk, struct frame_place place, struct frame_rule *rule);
-	bool (*recall)(struct stack_walk *walk, unsigned long pc, struct frame_rule *rule);
+struct frame_rule_store {
+	bool (*lookup)(struct frame_analysis *analysis, unsigned long pc, bool interrupted,
+		       struct frame_rule *rule);
+	void (*insert)(struct frame_analysis *analysis, unsigned long pc, bool interrupted,
+		       const struct frame_rule *rule);
 };
 
-extern const struct frame_cache frame_no_cache;
+/**
+ * struct frame_analysis - what the caller gives the analysis
+ * @text: the mapping that holds the function
+ * @store: the rules that are known for it
+ * @workspace: frame_workspace_size bytes of memory, which is too much for a stack
+ * @has_landing_pads: the code can have parts that only a C++ exception leads to
+ * @evidence: set to the instruction that has decided the last rule, which is mostly the
+ *	one that frees the frame
+ */
+struct frame_analysis {
+	struct frame_text text;
+	const struct frame_rule_store *store;
+	struct frame_workspace *workspace;
+	bool has_landing_pads;
+	unsigned long evidence;
+};
+
+extern const size_t frame_workspace_size;
 
 /* rule.c */
-void frame_find_rule_at_call(struct stack_walk *walk, struct frame_place place,
-			     struct frame_rule *rule);
-void frame_find_rule_anywhere(struct stack_walk *walk, struct frame_place place,
-			      const struct frame_cache *cache, struct frame_rule *rule);
-void frame_find_rule_at_handler_return(struct stack_walk *walk, struct frame_place place,
-				       struct frame_rule *rule);
-bool frame_follows_call(struct stack_walk *walk, struct frame_place place);
+void frame_find_rule(struct frame_analysis *analysis, struct frame_pos pos, bool interrupted,
+		     struct frame_rule *rule);
 
-/* workspace.c */
-void frame_give_workspace(struct stack_walk *walk);
+/* sweep.c */
+void frame_sweep(struct frame_analysis *analysis, struct frame_pos from, unsigned long end);
 
-/* Find the rule for the walk's frame, with no cache. */
-static inline void frame_find_rule(struct stack_walk *walk, unsigned int code,
-				   struct frame_rule *rule)
-{
-	const struct frame_place place = { walk->pc, code };
-
-	if (walk->interrupted)
-		frame_find_rule_anywhere(walk, place, &frame_no_cache, rule);
-	else
-		frame_find_rule_at_call(walk, place, rule);
-}
-
-static __always_inline struct frame_value frame_value(enum frame_origin origin, unsigned int reg,
+static __always_inline struct frame_value frame_value(enum frame_value_kind kind, unsigned int reg,
 						      s32 offset)
 {
-	return (struct frame_value){ .origin = origin, .reg = reg, .offset = offset };
+	return (struct frame_value){ .kind = kind, .reg = reg, .offset = offset };
 }
 
 static __always_inline struct frame_value frame_register(unsigned int reg)
@@ -104,46 +129,14 @@ static __always_inline bool frame_same_value(struct frame_value a, struct frame_
 	return a.bits == b.bits;
 }
 
-/*
- * The rest is for a stepper that keeps only the registers of struct stack_walk. Zero
- * stands for a value that is not known.
- */
-typedef unsigned long frame_reader_t(const struct stack_walk *walk, unsigned long addr);
-
-static inline unsigned long frame_address_of(const struct stack_walk *walk,
-					     struct frame_value value)
+static inline bool frame_same_rule(const struct frame_rule *a, const struct frame_rule *b)
 {
-	if (value.reg == FRAME_SP)
-		return walk->sp + value.offset;
-	if (value.reg == frame_kept_reg(0))
-		return walk->fp + value.offset;
-	return value.reg == FRAME_RA ? walk->lr : 0;
-}
-
-static inline unsigned long frame_resolve(const struct stack_walk *walk, struct frame_value value,
-					  frame_reader_t *read)
-{
-	if (value.origin == FRAME_SLOT)
-		return read(walk, frame_address_of(walk, value));
-	return value.origin == FRAME_REGISTER ? frame_address_of(walk, value) : 0;
-}
-
-/* Move the walk to the caller's frame. */
-static __always_inline void frame_apply_rule(struct stack_walk *walk, const struct frame_rule *rule,
-					     frame_reader_t *read)
-{
-	const unsigned long pc = frame_resolve(walk, rule->pc, read);
-	const unsigned long sp = frame_resolve(walk, rule->sp, read);
-	const unsigned long fp = frame_resolve(walk, rule->kept[0], read);
-
-	/* Like an interrupt, the tracer can come between any function and its return address. */
-	walk->interrupted = !frame_same_value(rule->ra, rule->pc);
-	walk->lr = walk->interrupted ? frame_resolve(walk, rule->ra, read) : 0;
-	if (walk->interrupted)
-		walk->being_traced = walk->lr;
-	walk->pc = pc;
-	walk->sp = sp;
-	walk->fp = fp;
+	for (unsigned int i = 0; i < FRAME_NR_SAVED; i++) {
+		if (!frame_same_value(a->saved[i], b->saved[i]))
+			return false;
+	}
+	return a->type == b->type && frame_same_value(a->pc, b->pc) &&
+	       frame_same_value(a->sp, b->sp) && frame_same_value(a->ra, b->ra);
 }
 
 #endif /* _LINUX_PERF_FRAME_RULE_H */

@@ -142,6 +142,7 @@ static void open_event(void)
 		.sample_max_stack = run->max_stack,
 		.disabled = 1,
 		.exclude_callchain_user = run->in_kernel,
+		.exclude_callchain_kernel = !run->in_kernel,
 	};
 
 #ifdef __x86_64__

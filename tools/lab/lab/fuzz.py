@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make fuzz: the steppers and decoders on arbitrary code, stacks and registers."""
+"""make fuzz: the unwinder on arbitrary code, stacks and registers."""
 import re
 import subprocess
 import tempfile

@@ -33,6 +33,9 @@ WAKING_OFFLINE_CPU = re.compile(
 # Stock /proc/cpuinfo prints a mask for each MIPS watch register, but keeps only four.
 FIFTH_WATCH_MASK = re.compile(
     r"UBSAN: array-index.*arch/mips/kernel/proc\.c(?=.*\n.*index 4 .* type 'u16 \[4\]')")
+# Stock MIPS reads a system call's arguments from the user's stack in the tracepoint for it.
+SYSCALL_ARGUMENTS = re.compile(
+    r"BUG: sleeping function called from invalid context at arch/mips/include/asm/syscall\.h")
 # Bits of /proc/sys/kernel/tainted: machine check, bad page, oops, warning, soft lockup.
 TROUBLE_TAINTS = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
 
@@ -206,7 +209,7 @@ def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:
 
 
 def complaints(console: str) -> list[str]:
-    for fault_of_stock in (WAKING_OFFLINE_CPU, FIFTH_WATCH_MASK):
+    for fault_of_stock in (WAKING_OFFLINE_CPU, FIFTH_WATCH_MASK, SYSCALL_ARGUMENTS):
         console = fault_of_stock.sub("", console)
     return [found[0].strip() for found in KERNEL_TROUBLE.finditer(console)]
 

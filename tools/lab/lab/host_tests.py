@@ -8,7 +8,7 @@ from pathlib import Path
 from . import LAB, root, tap, userspace
 from .tap import Result
 
-STEPPER_TESTS = ("walks", "arm_code_walks", "mips_rules", "loongarch_walks", "csky_walks")
+UNWINDER_TESTS = ("frame_pointer_walks", "arm_walks", "mips_rules", "loongarch_rules", "csky_rules")
 
 
 def _run(program: Path) -> list[Result]:
@@ -16,8 +16,8 @@ def _run(program: Path) -> list[Result]:
                                     stderr=subprocess.STDOUT, text=True).stdout)
 
 
-def steppers() -> list[Result]:
-    return [result for name in STEPPER_TESTS for result in _run(userspace.steppers() / name)]
+def unwinder() -> list[Result]:
+    return [result for name in UNWINDER_TESTS for result in _run(userspace.unwinder() / name)]
 
 
 def mips_events(base: str) -> list[Result]:

@@ -29,7 +29,7 @@ def environment(arch: Arch, config: str, whole_series: bool) -> dict[str, str]:
                  *(fragment for name in config.split("+") for fragment in
                    _existing(name, f"{name}-{arch.linux}", f"{arch.name}+{name}"))]
     return {**arch.environment, "OPTIONS": _options(*fragments),
-            "OPTIONAL_OPTIONS": "" if whole_series else _options(*added)}
+            "OPTIONAL_OPTIONS": _options("optional", *([] if whole_series else added))}
 
 
 def compiled(arch: Arch, changes: Changes) -> Changes:

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import LAB, LabError, boards, cache, coverage, guest, root, userspace
+from .bench import irqs_off
 from .boards import Target
 
 # One for each PMU family. Linux cannot use KASAN with the aliasing caches of the other ARM11s.
 BOARDS = ("cortex-a15", "arm11mpcore", "xscale2", "34k", "la464", "ck860")
 # What the manual promises for a sample with both chains, in instructions
-LONGEST_INTERRUPT = 12_000_000
+LONGEST_INTERRUPT = 40_000
 # For fdtput, after the node's path. 1 is some node that is no CPU.
 SPOILT_NODES = (
     ("-ti", "interrupts 1"), ("-ti", "interrupts 0 900 4"), ("-ts", "interrupts wrong"),
@@ -46,7 +47,8 @@ def _boots(given: Target) -> Iterator[Boot]:
     own_line = replace(checked, irq="own") if "own" in board.irqs() else checked
 
     yield from (Boot(name, checked)
-                for name in ("mixed", "random_events", "tracers", "failed_allocations"))
+                for name in ("mixed", "waiting_samples", "random_events", "tracers",
+                             "failed_allocations"))
     yield from (Boot("bad_interrupts", own_line, fault)
                 for fault in ("spurious", "stuck", "missing"))
     yield Boot("random_events", replace(checked, irq="none"))
@@ -89,9 +91,9 @@ def _run_boot(boot: Boot, seed: int, out: Path) -> str:
 
 def longest_interrupt(target: Target) -> int:
     script = b"sysctl -qw kernel.perf_cpu_time_max_percent=0; /stress/stress longest 0 1"
-    text = guest.run(replace(target, cpus=1), guest.Job(
-        script, programs=[userspace.stress(target.board.arch, target.linux)])).check().text
-    return max(map(int, re.findall(r"longest (\d+)", text)))
+    return irqs_off.longest(guest.run(replace(target, cpus=1), guest.Job(
+        script, programs=[userspace.stress(target.board.arch, target.linux)],
+        trace_options=irqs_off.device(target))).check())
 
 
 def _stress(target: Target, minutes: float, first_seed: int, only: str, out: Path) -> list[str]:

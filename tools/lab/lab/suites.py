@@ -20,7 +20,8 @@ from .selftests import LONG_LOOPS, RECORDS
 STABLE, MAINLINE = BASES
 
 PMU_TESTS = "counting sampling"
-WITH_CODE_WALK = f"user_chain_* code_walk replaced_code kernel_chain registers privacy {PMU_TESTS}"
+CODE_WALK = "code_walk deferred_sample replaced_code"
+WITH_CODE_WALK = f"user_chain_* {CODE_WALK} kernel_chain registers privacy {PMU_TESTS}"
 MOST_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_default"
 ALL_TESTS = f"{WITH_CODE_WALK} {RECORDS} user_chain_*"
 WITHOUT_CODE_WALK = "user_chain_* kernel_chain registers privacy"
@@ -95,8 +96,8 @@ def _essential() -> Iterator[Suite]:
     yield _on(_board("cortex-a15", cpus=2), MOST_TESTS)
     yield Suite("lint", partial(lint.check_sources))
     yield _compile("24k", STABLE)
-    yield Suite("steppers on made-up memory", partial(host_tests.steppers))
-    yield Suite("steppers under the fuzzer", partial(fuzz.briefly))
+    yield Suite("the unwinder on made-up memory", partial(host_tests.unwinder))
+    yield Suite("the unwinder under the fuzzer", partial(fuzz.briefly))
     yield _python("frame rules on kernels", "test_frame_rules.Essential")
     yield _on(_board("34k", cpus=2), MOST_TESTS)
     yield _python("perf on ARMv7", "test_perf.Perf")
@@ -141,6 +142,8 @@ def _real_perf() -> Iterator[Suite]:
     yield _python("perf on LoongArch", "test_loongarch.Essential")
     yield _python("perf on C-SKY", "test_csky.Essential")
     yield _python("kernel chains on x86-64", "test_x86")
+    for name in (*MAIN_BOARDS, "ck860"):
+        yield _python("chains of sleepers", "test_code_walk.Sleepers", board=name)
     for name in ("xscale1", "la464", "ck860"):
         yield _python("the kit and the event list", "test_kit.GoodBoard test_kit.EventList",
                       board=name)
@@ -160,8 +163,9 @@ def _other_kernels() -> Iterator[Suite]:
     yield _python("LoongArch with its other unwinders", "test_loongarch.OtherUnwinders")
     yield _python("BPF and evicted text", "test_code_walk.Bpf test_code_walk.EvictedText",
                   board="cortex-a15")
-    yield _python("evicted text, and names on the host",
-                  "test_code_walk.EvictedText test_code_walk.NamesOnTheHost", board="24k")
+    yield _python("BPF, evicted text, and names on the host",
+                  "test_code_walk.Bpf test_code_walk.EvictedText test_code_walk.NamesOnTheHost",
+                  board="24k")
 
 
 def _models() -> Iterator[Suite]:
@@ -207,7 +211,7 @@ def _mainline() -> Iterator[Suite]:
                       MAINLINE, name)
 
     debug = _board("cortex-a15", MAINLINE, cpus=2, config="debug+rt")
-    yield _on(debug, "user_chain_default code_walk replaced_code kernel_chain registers "
+    yield _on(debug, f"user_chain_default {CODE_WALK} kernel_chain registers "
                      "sampling.cpu_samples_after_hotplug")
     yield _on(replace(debug, irq="none"), "sampling.throttled_event_comes_back "
                                           "sampling.cpu_samples_after_hotplug")
@@ -219,7 +223,6 @@ def _mainline() -> Iterator[Suite]:
 
 
 def _without_a_boot() -> Iterator[Suite]:
-    yield _python("steppers on real code", "test_steppers")
     yield _python("frame rules on more kernels", "test_frame_rules.Further")
     yield _python("round trip through a whole kernel tree", "test_whole_tree")
     for name, wanted in builds.configurations().items():

@@ -52,22 +52,22 @@ def lua(arch: Arch, name: str = "", compiler: str = "") -> Path:
                         env={"COMPILER": compiler})
 
 
-def _host_steppers(name: str, compiler: str) -> Path:
+def _host_unwinder(name: str, compiler: str) -> Path:
     return recipe.build(name, name, debian.linux(BASES[0]), compiler=compiler,
-                        inputs=[LAB / "tests/steppers", LAB / "recipes/host-steppers.sh",
+                        inputs=[LAB / "tests/unwinder", LAB / "recipes/host-unwinder.sh",
                                 TOP / "arch", TOP / "include", TOP / "kernel/events"])
 
 
 @depends.by_result
-def steppers() -> Path:
+def unwinder() -> Path:
     """For the host, not the guest."""
-    return _host_steppers("steppers", "gcc")
+    return _host_unwinder("unwinder", "gcc")
 
 
 @depends.by_result
 def fuzzers() -> Path:
     """For the host too."""
-    return _host_steppers("fuzzers", "clang")
+    return _host_unwinder("fuzzers", "clang")
 
 
 def stress(arch: Arch, base: str) -> Path:

@@ -23,8 +23,9 @@ done >levels.h
 {
 	echo '#include "call_tree.h"'
 	for n in {1..64}; do
-		echo "static unsigned int node$n(const struct tree *tree, int depth, unsigned int value)"
-		echo "{ return visit(tree, depth, value, $n, (int[$((1 + n % 9))]){}); }"
+		echo "static IN_NODE_TEXT unsigned int"
+		echo "node$n(const struct tree *tree, int depth, unsigned int value)"
+		echo "{ int local[$((1 + n % 9))]; return visit(tree, depth, value, $n, local); }"
 		echo "static node_t *const entry$n IN_NODE_TABLE = node$n;"
 	done
 } >nodes.c
@@ -40,10 +41,11 @@ done <<<"$LAYOUTS"
 "$CC" "${options[@]}" -o /out/bench/count count_cost.c
 "$CC" "${options[@]}" -o /out/bench/timed timed.c
 "$CC" "${options[@]}" -o /out/bench/lateness lateness.c
+"$CC" "${options[@]}" -o /out/bench/stack_map stack_map.c
 
 # Linking one object many times gives 4 MB of text without compiling so much.
 "$CC" "${options[@]}" -I. -c -o /work/nodes.o /work/nodes.c
-bytes=$(size -A /work/nodes.o | awk '$1 == ".text" { print $2 }')
+bytes=$(size -A /work/nodes.o | awk '$1 == "node_text" { print $2 }')
 mapfile -t copies < <(seq $(((4 << 20) / bytes)) | sed 's|.*|/work/nodes.o|')
 "$CC" "${options[@]}" -s -o /out/bench/small-text call_tree.c /work/nodes.o
 "$CC" "${options[@]}" -s -o /out/bench/large-text call_tree.c "${copies[@]}"

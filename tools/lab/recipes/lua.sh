@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Lua: the program that make run profiles, and real code for the steppers' tests.
+# Lua: the program that make run profiles.
 
 mkdir /out/bin
 read -r cc options <<<"$COMPILER"

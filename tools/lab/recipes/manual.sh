@@ -11,6 +11,8 @@ if grep -E 'embedded/.*(WARNING|ERROR)' log; then
 	echo "error: Sphinx has warned"
 	exit 1
 fi
+# Sphinx would take minutes for the whole book that this page is in.
+rst2html --strict /source/Documentation/core-api/perf-unwind.rst >/dev/null
 
 make -C /source O=/work -j"$JOBS" DT_SCHEMA_FILES=arm/pmu.yaml dt_binding_check 2>&1 | tee log
 if grep 'arm/pmu\.\(yaml\|example\).*:' log; then

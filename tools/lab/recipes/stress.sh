@@ -7,7 +7,7 @@ cd /src/tools/lab/stress || exit
 options=(-O2 -Wall -Wno-unused -Wno-unused-result -Werror -D_GNU_SOURCE -I/source/tools/include
 	-I/src/tools/testing/selftests/perf_profiling -I/source/tools/testing/selftests/perf_events)
 "$CC" "${options[@]}" -static -pthread -o /work/stress \
-	count.c events.c longest.c main.c sampler.c stacks.c tasks.c
+	count.c events.c longest.c main.c sampler.c stacks.c tasks.c waiting.c
 "$TRIPLET-strip" -o /out/stress/stress /work/stress
 
 # A uprobe is given the offset in the file, whose first byte is mapped at __executable_start.

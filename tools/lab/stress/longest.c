@@ -1,52 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints the longest interrupt, in instructions, for code that is made to use up a walk's
- * budget in the dearest ways. The text is made writable, so that no rule is kept.
+ * Samples the chains that keep interrupts off for longest, while QEMU measures that. The text is
+ * made writable, so that each use of a rule has to check its code.
  */
 #include <setjmp.h>
-#include <time.h>
+#include <signal.h>
 
 #include "stress.h"
 
-#define SAMPLES		12
+#define SAMPLES		200
 #define PERIOD		100003
 
-static jmp_buf way_out;
+static sigjmp_buf way_out;
 static int event;
 static int (*self)(int depth);
 
-static long long nanoseconds(void)
+static noinline int be_sampled(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
-static long long longest;
-static unsigned int shape;
-
-/* Under QEMU a nanosecond is an instruction, so the longest gap is the longest interrupt. */
-static noinline int watch_clock(void)
-{
-	long long last;
-
-	/* Or the kernel would still be resting from the last shape's searches. */
-	sleep(1);
-	last = nanoseconds();
-	for (start_event(event); read_count(event) < SAMPLES * PERIOD;) {
-		const long long now = nanoseconds();
-
-		longest = now - last > longest ? now - last : longest;
-		last = now;
-	}
+	ioctl(event, PERF_EVENT_IOC_RESET, 0);
+	for (start_event(event); read_count(event) < SAMPLES * PERIOD;)
+		access("/proc/self/../sys/kernel/ostype", R_OK);
 	stop_event(event);
-	longjmp(way_out, 1);
+	siglongjmp(way_out, 1);
 }
 
 static noinline int go_deeper(int depth)
 {
-	return depth ? self(depth - 1) : watch_clock();
+	return depth ? self(depth - 1) : be_sampled();
 }
 
 static noinline int small(int value)
@@ -106,9 +86,27 @@ static noinline int no_return(int depth)
 	return 0;
 }
 
+static int signal_depth;
+
+static void on_signal(int number)
+{
+	go_deeper(signal_depth);
+}
+
+static noinline int signals(int depth)
+{
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_NODEFER },
+		  NULL);
+	signal_depth = depth;
+	return kill(getpid(), SIGUSR1);
+}
+
 void find_longest_interrupt(void)
 {
-	static int (*const shapes[])(int depth) = { branches, calls, stack_claims, no_return };
+	static int (*const shapes[])(int depth) = {
+		branches, calls, stack_claims, no_return, signals,
+	};
+	static unsigned int round;
 
 	if (mprotect(__executable_start, __etext - __executable_start,
 		     PROT_READ | PROT_WRITE | PROT_EXEC))
@@ -117,13 +115,17 @@ void find_longest_interrupt(void)
 	event = sample_this_task(PERIOD);
 	if (event < 0)
 		errx(1, "cannot sample cycles");
-	for (shape = 0; shape < ARRAY_SIZE(shapes); shape++) {
-		stop_event(event);
-		ioctl(event, PERF_EVENT_IOC_RESET, 0);
-		self = shapes[shape];
-		longest = 0;
-		if (!setjmp(way_out))
+	stop_event(event);
+
+	for (round = 0; round < 2 * ARRAY_SIZE(shapes); round++) {
+		/* The interrupt has to copy the stack of a real-time task. */
+		if (round == ARRAY_SIZE(shapes) &&
+		    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
+			err(1, "sched_setscheduler");
+
+		self = shapes[round % ARRAY_SIZE(shapes)];
+		if (!sigsetjmp(way_out, true))
 			self(PERF_MAX_STACK_DEPTH);
-		printf("longest %lld\n", longest);
+		usleep(100000);
 	}
 }

@@ -11,6 +11,7 @@ static const struct {
 	{ "floods", flood_with_interrupts },
 	{ "allocations", fail_each_allocation },
 	{ "tasks", come_and_go },
+	{ "waiting", end_while_samples_wait },
 	{ "hotplug", take_a_cpu_offline },
 	{ "stacks", spoil_stacks },
 	{ "count", count_known_loop },

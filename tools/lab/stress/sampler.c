@@ -9,7 +9,8 @@ static int sample_on(struct perf_event_attr attr, __u64 period, pid_t pid, int c
 	attr.disabled = 0;
 	attr.sample_period = period;
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
-	if (pid) {
+	/* A sample with a stack dump cannot wait for its chain. */
+	if (pid && one_in(3)) {
 		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr.sample_regs_user = 0xffff;
 		attr.sample_stack_user = 256;
@@ -39,6 +40,9 @@ void sample_everything(void)
 	static const char *const tracepoints[] = {
 		"sched/sched_switch", "sched/sched_process_exec", "sched/sched_process_exit",
 		"signal/signal_deliver", "mmap_lock/mmap_lock_acquire_returned",
+		"sched/sched_wakeup", "sched/sched_migrate_task", "mmap/exit_mmap", "kmem/rss_stat",
+		"filemap/mm_filemap_add_to_page_cache", "filemap/mm_filemap_delete_from_page_cache",
+		"workqueue/workqueue_queue_work", "timer/timer_start",
 		"kprobes/enter", "kprobes/leave", "uprobes/enter", "uprobes/leave",
 	};
 

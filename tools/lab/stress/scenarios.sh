@@ -46,6 +46,13 @@ mixed() {
 	stop_watching
 }
 
+waiting_samples() {
+	together waiting:30 waiting:30 hotplug:6
+	watch_everything
+	together waiting:15 stacks:3 hotplug:3
+	stop_watching
+}
+
 random_events() {
 	together floods:2
 	together events:25 events:25 hotplug:4
@@ -111,7 +118,7 @@ selftests() {
 	cd /sys/bus/event_source/devices
 	cat ./*/overflow_mode ./*/cpus ./*/format/* ./*/events/* >/dev/null
 	cd /selftests
-	for test in code_walk replaced_code evicted_text privacy; do
+	for test in code_walk deferred_sample replaced_code evicted_text bpf_chain privacy; do
 		./$test >/dev/null 2>&1 || true
 	done
 	for reads_code in 1 0; do

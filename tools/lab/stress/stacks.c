@@ -8,7 +8,7 @@
 
 static ucontext_t outside, coroutine;
 static uintptr_t *stack;
-static char *copy;
+static char *copy, *device;
 
 static size_t text_size(void)
 {
@@ -43,9 +43,27 @@ static void copy_text(void)
 	if (write(fd, copy, text_size()) < 0 || close(fd))
 		return;
 	copy = map(text_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, open(name, O_RDONLY));
+	if (fork())
+		return;
+
+	/* This happens at some time during the walks. */
+	usleep(below(5000));
 	if (one_in(3) && truncate(name, below(text_size())))
 		warn("%s", name);
-	unlink(name);
+	if (one_in(3) && write(open(name, O_WRONLY), __executable_start + 4, text_size() / 2) < 0)
+		warn("%s", name);
+	usleep(20000);
+	_exit(unlink(name));
+}
+
+/* The kernel's command line gives init the address of the lab port, which is harmless to read. */
+static void map_device(void)
+{
+	const int fd = open("/dev/mem", O_RDONLY);
+
+	device = mmap(NULL, getpagesize(), PROT_READ | PROT_EXEC, MAP_SHARED, fd,
+		      strtoul(getenv("lab_port"), NULL, 0));
+	close(fd);
 }
 
 static uintptr_t in_stack(void)
@@ -67,6 +85,8 @@ static uintptr_t misleading_word(void)
 		return in_stack() & -16;
 	case 5:
 		return below(64);
+	case 6:
+		return (uintptr_t)device + (below(getpagesize()) & -16);
 	default:
 		return (uintptr_t)copy + (below(text_size()) & (one_in(2) ? -4 : -1));
 	}
@@ -118,6 +138,7 @@ static noinline void descend(int depth)
 static void run_on_spoilt_stack(void)
 {
 	stack = map(STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE, -1);
+	map_device();
 	copy_text();
 	sample_this_task(100003 + below(100000));
 

@@ -24,6 +24,7 @@ void sample_too_often(void);
 void flood_with_interrupts(void);
 void fail_each_allocation(void);
 void come_and_go(void);
+void end_while_samples_wait(void);
 void take_a_cpu_offline(void);
 void spoil_stacks(void);
 void count_known_loop(void);

@@ -93,6 +93,17 @@ def _stored_words(elf):
         yield from (word for word, in struct.iter_unpack(layout, elf.content[offset:offset + size]))
 
 
+def _built_addresses(text):
+    """MIPS and LoongArch make an address from two halves, which can lie far apart in a function."""
+    for body in text.split("\n\n"):
+        uppers = {int(half, 16) << 16 for half in re.findall(r"\tlui\t\w+,0x(\w+)", body)}
+        uppers |= {upper | 0xffffffff << 32 for upper in uppers}
+        uppers |= {(int(here, 16) & ~0xfff) + (int(pages) << 12) for here, pages in
+                   re.findall(r"^(\w+):\tpcalau12i\s+\S+ (-?\d+)", body, re.M)}
+        lowers = {*map(int, re.findall(r"\t(?:d?addiu|addi\.d)\s.*, ?(-?\d+)", body))}
+        yield from (upper + lower for upper in uppers for lower in lowers)
+
+
 class Calls:
     """The direct calls in a kernel, and the functions that each can lead to by jumps."""
 
@@ -107,7 +118,8 @@ class Calls:
                 self.callees[back] = self.function(target)
             else:
                 self.jumps[self.function(here)].add(self.function(target) if target else POINTER)
-        self.jumps[POINTER] = {self.names[word] for word in self.names.keys() & _stored_words(elf)}
+        pointers = self.names.keys() & {*_stored_words(elf), *_built_addresses(text)}
+        self.jumps[POINTER] = {self.names[address] for address in pointers}
         self.reach = {}
 
     def function(self, address):

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Chains from reading the code, where they need more than a default guest."""
+import re
 import subprocess
 
 from board_checks import NESTED, BoardTest, chains
 from lab import boards, root, tap, userspace
+from lab.bench import script
 from support import BASE, BOARD
 
 ON_DISK = """
@@ -13,15 +15,55 @@ ON_DISK = """
 
 
 class SystemTest(BoardTest):
-    def check_selftest(self, script):
+    def check_selftest(self, command):
         selftests = userspace.selftests(boards.load(BOARD).arch, BASE) / "selftests"
-        text = self.output(script, BOARD=BOARD, CONFIG=boards.SYSTEM, SHARE=selftests)
-        self.assertEqual([result.verdict for result in tap.parse(text)], ["passed"], text)
+        text = self.output(command, BOARD=BOARD, CONFIG=boards.SYSTEM, SHARE=selftests)
+        self.assertEqual({result.verdict for result in tap.parse(text)}, {"passed"}, text)
+
+
+def percent_in(found, start, size):
+    return 100 * sum(any(0 <= ip - start < size for ip in chain) for chain in found) / len(found)
 
 
 class Bpf(SystemTest):
     def test_stack_maps(self):
         self.check_selftest("/share/bpf_chain || :")
+
+    def test_stack_maps_of_a_real_program_from_a_fresh_boot(self):
+        target = boards.Target(boards.load(BOARD), BASE, config=boards.SYSTEM)
+        lua = script.steady_lua(target)
+        symbols = root.output(root.command([f"{target.board.arch.triplet}-nm", "-S",
+                                            root.inside(lua / "bin/lua")]))
+        main = [int(field, 16) for field in re.search(r"(\w+) (\w+) T main\n", symbols).groups()]
+        text = script.run(target, """/bench/stack_map lua -e 'arg[0] = "/share/workload.lua"
+            for _ = 1, 4 do dofile(arg[0]) end'""", [lua]).check().text
+        found = [[int(ip, 16) for ip in line.split()[1:]]
+                 for line in text.splitlines() if line.startswith("stack")]
+        first, later = percent_in(found[:2000], *main), percent_in(found[2000:], *main)
+        print(f"# {BOARD}: {first:.1f}% of the first 2000 reach main, "
+              f"and {later:.1f}% of the next {len(found) - 2000}")
+        self.assertGreater(len(found), 3000)
+        self.assertGreater(first, 95)
+        self.assertGreater(later, 99)
+
+
+class Sleepers(BoardTest):
+    def test_context_switches_of_a_script_from_a_fresh_boot(self):
+        """BusyBox is static and has no symbols, but its entry code makes a call at once."""
+        busybox = userspace.busybox(boards.load(BOARD).arch) / "bin/busybox"
+        entry = int(re.search(r"Entry point address: +(\w+)", root.output(
+            root.command(["readelf", "-h", root.inside(busybox)])))[1], 16)
+        text = self.output("""
+            perf record -q -g -e sched:sched_switch -o /tmp/perf.data sh -c 'for n in $(seq 60); do
+                ls -l /usr/bin | sort | md5sum; usleep 1000; done' >/dev/null
+            perf script -i /tmp/perf.data -F ip,dso""", BOARD=BOARD)
+        found = [[int(ip, 16) for ip in re.findall(r"(\w+) \(/\S*busybox\)", sample)]
+                 for sample in text.split("\n\n") if "busybox" in sample]
+        # perf script gives offsets in the file.
+        whole = 100 * sum((chain[-1] - entry) % 4096 < 128 for chain in found) / len(found)
+        print(f"# {BOARD}: {whole:.1f}% of {len(found)} reach the entry code")
+        self.assertGreater(len(found), 300)
+        self.assertGreater(whole, 99)
 
 
 class EvictedText(SystemTest):
@@ -32,9 +74,9 @@ class EvictedText(SystemTest):
 class NamesOnTheHost(BoardTest):
     """As the manual has it, for a big-endian program with no symbols or section headers."""
 
-    def on_host(self, script):
+    def on_host(self, command):
         return subprocess.run(
-            root.command(["bash", "-ec", script], write={"/share": self.scratch}, cwd="/share"),
+            root.command(["bash", "-ec", command], write={"/share": self.scratch}, cwd="/share"),
             check=True, text=True, stdout=subprocess.PIPE).stdout
 
     def test_by_symfs_and_by_build_id(self):

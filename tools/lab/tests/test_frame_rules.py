@@ -10,7 +10,7 @@ from lab.accuracy.elf import Elf
 
 # Assembly whose CFI leaves its frame out.
 FALSE_CFI = ("ftrace_(graph_)?call(er)?|mips_cps_pm_restore|call_o32|"
-             "ejtag_debug_handler|nmi_handler")
+             "ejtag_debug_handler|nmi_handler|except_vec_vi")
 
 
 def csky_excuse(elf, rows, question, answer):

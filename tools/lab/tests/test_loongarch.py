@@ -37,6 +37,13 @@ class Essential(BoardTest):
     def test_chains_through_a_module_and_from_probes(self):
         self.check_module_and_probes(BOARD, r"(\w*sys_write )?do_syscall handle_syscall")
 
+    def test_read_that_fails_is_not_logged(self):
+        log = self.output("""dmesg -c >/dev/null; for reads_code in 0 1; do
+            sysctl -qw kernel.perf_event_code_walk=$reads_code
+            perf record -q -g -e page-faults -c 1 sh -c '(ls); (ls)' >/dev/null
+            done; dmesg""", BOARD=BOARD)
+        self.assertEqual([line for line in log.splitlines() if "perf: " not in line], [])
+
     def test_lacked_cache_event_is_refused(self):
         self.assertEqual(self.output(LACKED, BOARD=BOARD).count("<not supported>"), 2)
 

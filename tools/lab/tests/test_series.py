@@ -109,9 +109,11 @@ class ExportAndApply(SeriesTest):
         tree = self.small_tree("6.12")
         stock, folders, whole = contents(tree), {*tree.rglob("*")}, compose.total(tree, "6.12")
         self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="call-chains"))
-        self.assertTrue((tree / "kernel/events/stack_walk.c").exists())
+        self.assertTrue((tree / "kernel/events/unwind/walk.c").exists())
         self.assertFalse((tree / "kernel/events/hwpmu").exists())
         self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="events,code-walk"))
+        self.assertFalse((tree / "kernel/events/hwpmu").exists())
+        self.succeeds(self.make("apply", KERNEL_SRC=tree, SERIES="counters"))
         self.assertIn("nothing has changed", self.succeeds(self.make("apply", KERNEL_SRC=tree)))
         self.assert_holds(tree, {name: text for name, text in {**stock, **whole}.items() if text})
 
@@ -123,9 +125,9 @@ class ExportAndApply(SeriesTest):
     def test_later_changes_are_not_lost(self):
         tree = self.small_tree("6.12")
         self.succeeds(self.make("apply", KERNEL_SRC=tree))
-        (tree / "kernel/events/stack_walk.c").write_text("mine")
+        (tree / "kernel/events/unwind/walk.c").write_text("mine")
         for command in ("apply", "unapply"):
-            self.refuses(tree, "stack_walk.c has changed since", command)
+            self.refuses(tree, "walk.c has changed since", command)
         (tree / apply.RECORD).write_text("[")
         self.refuses(tree, "is damaged", "unapply")
 
@@ -217,5 +219,5 @@ class EditAndRefresh(SeriesTest):
         self.assertRaisesRegex(SeriesError, "uncommitted", self.refresh)
         commit(self.tree, ["kernel/events/core.c"], "Work")
         self.assertRaisesRegex(SeriesError, "commits that the checkout lacks", self.edit)
-        (self.top / "kernel/events/stack_walk.c").write_text("newer")
+        (self.top / "kernel/events/unwind/walk.c").write_text("newer")
         self.assertRaisesRegex(SeriesError, "changed in the checkout", self.refresh)

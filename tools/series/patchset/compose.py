@@ -23,11 +23,11 @@ def changes_of(patch: Patch, base: str, read: glue.Reader, top: Path = TOP) -> C
             raise SeriesError(f"{name} is listed in the patch but is not in the checkout")
     for kind, name in patch.entries:
         file = KINDS[kind]
-        entry = file.parse((top / file.ours).read_text()).get(name)
-        if not entry:
+        ours = file.parse((top / file.ours).read_text())
+        if name not in ours:
             raise SeriesError(f"{file.ours} has no entry {name}")
         before = changes.get(file.in_tree) or read(file.in_tree) or b""
-        changes[file.in_tree] = file.insert(before.decode(), name, entry).encode()
+        changes[file.in_tree] = file.insert(before.decode(), name, ours).encode()
     for name, hashes in patch.retired.items():
         text = read(name)
         if text is None:

@@ -81,8 +81,10 @@ def refresh(stocks: Mapping[str, Path], base: str, tree: Path, top: Path = TOP) 
     gone: Changes = {name: None for patch in old.values() for name in patch.files}
     glue.write(top, {**gone, **reading.overlay})
     for kind, file in KINDS.items():
-        ours = top / file.ours
-        ours.write_text(file.rewrite(ours.read_text(), reading.entries[kind]))
+        ours, added = top / file.ours, reading.entries[kind]
+        in_tree = file.parse((tree / file.in_tree).read_text())
+        ours.write_text(file.rewrite(ours.read_text(),
+                                     {name: added[name] for name in in_tree if name in added}))
     model.save(reading.patches, top)
     _remember(tree, top)
     return reading.patches

@@ -21,15 +21,20 @@ class EntryFile:
         return {match[1]: text[match.start():end].rstrip("\n") + "\n"
                 for match, end in zip(starts, ends)}
 
-    def insert(self, text: str | None, name: str, entry: str) -> str:
-        text = text or SPDX
+    def insert(self, text: str | None, name: str, ours: dict[str, str]) -> str:
+        """Unless the file is alphabetical, the entries keep the order that they have in ours."""
+        text, entry = text or SPDX, ours[name]
         present = self.parse(text)
         if name in present:
             raise SeriesError(f"{self.in_tree} already has {name}")
-        later = [other for other in present if self.alphabetical and other.upper() > name.upper()]
+        if self.alphabetical:
+            later = sorted((other for other in present if other.upper() > name.upper()),
+                           key=str.upper)
+        else:
+            later = [other for other in [*ours][[*ours].index(name):] if other in present]
         if not later:
             return f"{text}\n{entry}"
-        at = text.index(present[min(later, key=str.upper)])
+        at = text.index(present[later[0]])
         return f"{text[:at]}{entry}\n{text[at:]}"
 
     def rewrite(self, text: str, entries: dict[str, str]) -> str:

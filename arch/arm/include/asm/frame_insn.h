@@ -8,35 +8,36 @@
 #define FRAME_REGS		16
 #define FRAME_SP		13
 #define FRAME_RA		14
-#define FRAME_KEPT		2
-#define FRAME_KEPT_REGS		(BIT(11) | BIT(7))
+#define FRAME_NR_SAVED		2
+#define FRAME_SAVED_MASK		(BIT(11) | BIT(7))
 #define FRAME_CALL_CLOBBERS	0x500f		/* r0 to r3, ip, lr */
 #define FRAME_TRACER_REGS	0
 #define FRAME_HAS_CONDITIONS	true
 
-/* The code of a place has the state of the IT block, and the flags where the CPSR has them. */
-#define ARM_CODE_IT		0xff
-#define ARM_CODE_FLAGS		0xf0000000
+/* The mode of a position has the state of the IT block, and the flags where the CPSR has them. */
+#define ARM_MODE_IT		0xff
+#define ARM_MODE_KERNEL		0x100
+#define ARM_MODE_FLAGS		0xf0000000
 
 /* A condition is kept as the architecture's number, plus this. */
 #define ARM_FIRST_CONDITION	2
 
-static __always_inline unsigned int frame_kept_reg(unsigned int index)
+static __always_inline unsigned int frame_saved_reg(unsigned int index)
 {
 	return index ? 7 : 11;
 }
 
-static inline unsigned int frame_base_reg(unsigned long pc)
+static inline unsigned int frame_pointer_reg(unsigned long pc)
 {
-	return frame_kept_reg(pc & 1);
+	return frame_saved_reg(pc & 1);
 }
 
-static inline unsigned int frame_word_size(unsigned int code)
+static inline unsigned int frame_word_size(unsigned int mode)
 {
 	return 4;
 }
 
-static inline unsigned int frame_insn_step(unsigned long pc)
+static inline unsigned int frame_insn_align(unsigned long pc)
 {
 	return pc & 1 ? 2 : 4;
 }
@@ -46,9 +47,9 @@ static inline bool frame_has_inline_data(unsigned long pc)
 	return true;
 }
 
-static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+static inline bool frame_condition_holds(unsigned int mode, unsigned int condition)
 {
-	return arm_check_condition((condition - ARM_FIRST_CONDITION) << 28, code) ==
+	return arm_check_condition((condition - ARM_FIRST_CONDITION) << 28, mode) ==
 	       ARM_OPCODE_CONDTEST_PASS;
 }
 
@@ -68,16 +69,16 @@ static inline enum frame_syscall frame_syscall_kind(s32 number)
 }
 
 /* push and sub sp of 16 bits, or a first half that has sp as its base */
-static __always_inline bool thumb_may_claim_stack(u16 half)
+static __always_inline bool thumb_may_alloc_stack(u16 half)
 {
 	half = __mem_to_opcode_thumb16(half);
 	return (half & 0xfa00) == 0xb000 || (half & 0xe80f) == 0xe80d || (half & 0xf80f) == 0xf00d;
 }
 
-static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+static __always_inline bool frame_may_alloc_stack(u32 word, unsigned long pc)
 {
 	if (pc & 1)
-		return thumb_may_claim_stack(word) || thumb_may_claim_stack(word >> 16);
+		return thumb_may_alloc_stack(word) || thumb_may_alloc_stack(word >> 16);
 
 	/* With sp as the base, and the bit that a subtraction or a descent has clear */
 	return (__mem_to_opcode_arm(word) & 0xf08f0000) == 0xe00d0000;
@@ -102,6 +103,6 @@ static __always_inline bool frame_saves_link(u16 half)
 	return half >> 8 == 0xb5 || half == 0xe92d;
 }
 
-bool frame_starts_insn(struct stack_walk *walk, unsigned long pc);
+bool frame_starts_insn(struct frame_text *text, unsigned long pc);
 
 #endif /* __ASM_ARM_FRAME_INSN_H */

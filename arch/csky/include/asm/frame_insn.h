@@ -23,12 +23,12 @@ enum csky_gpr {
 /* There is only one variant. */
 #define CSKY_CODE		0
 
-static inline unsigned int frame_word_size(unsigned int code)
+static inline unsigned int frame_word_size(unsigned int mode)
 {
 	return 4;
 }
 
-static inline unsigned int frame_insn_step(unsigned long pc)
+static inline unsigned int frame_insn_align(unsigned long pc)
 {
 	return 2;
 }
@@ -39,14 +39,14 @@ static inline bool frame_has_inline_data(unsigned long pc)
 }
 
 /* push or subi sp, in 16 bits or as the first half of 32 */
-static __always_inline bool csky_may_claim_stack(u16 half)
+static __always_inline bool csky_may_alloc_stack(u16 half)
 {
 	return half >> 10 == 0x05 || half == 0xebe0 || half == 0xe5ce;
 }
 
-static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+static __always_inline bool frame_may_alloc_stack(u32 word, unsigned long pc)
 {
-	return csky_may_claim_stack(word) || csky_may_claim_stack(word >> 16);
+	return csky_may_alloc_stack(word) || csky_may_alloc_stack(word >> 16);
 }
 
 /* A wide push looks like a small number, and a half of some other instruction can "load" it. */
@@ -75,6 +75,6 @@ static __always_inline bool frame_saves_link(u16 half)
 	return half >> 4 == 0x14d || half == 0xebe0;
 }
 
-bool frame_starts_insn(struct stack_walk *walk, unsigned long pc);
+bool frame_starts_insn(struct frame_text *text, unsigned long pc);
 
 #endif /* __ASM_CSKY_FRAME_INSN_H */

@@ -23,12 +23,12 @@ enum la_gpr {
 /* There is only one variant. */
 #define LA_CODE			0
 
-static inline unsigned int frame_word_size(unsigned int code)
+static inline unsigned int frame_word_size(unsigned int mode)
 {
 	return 8;
 }
 
-static inline unsigned int frame_insn_step(unsigned long pc)
+static inline unsigned int frame_insn_align(unsigned long pc)
 {
 	return 4;
 }
@@ -39,7 +39,7 @@ static inline bool frame_has_inline_data(unsigned long pc)
 }
 
 /* addi.d sp, sp, with a negative constant */
-static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+static __always_inline bool frame_may_alloc_stack(u32 word, unsigned long pc)
 {
 	return (word & 0xffe003ff) == 0x02e00063;
 }
@@ -54,7 +54,7 @@ static inline bool frame_saves_link(u16 half)
 	return false;
 }
 
-static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
+static inline bool frame_starts_insn(struct frame_text *text, unsigned long pc)
 {
 	return true;
 }

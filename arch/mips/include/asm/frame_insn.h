@@ -19,34 +19,35 @@ enum mips_gpr {
 #define FRAME_REGS		32
 #define FRAME_SP		MIPS_GPR_SP
 #define FRAME_RA		MIPS_GPR_RA
-#define FRAME_KEPT		3
-#define FRAME_KEPT_REGS		(BIT(MIPS_GPR_FP) | BIT(MIPS_GPR_S1) | BIT(MIPS_GPR_S2))
+#define FRAME_NR_SAVED		3
+#define FRAME_SAVED_MASK		(BIT(MIPS_GPR_FP) | BIT(MIPS_GPR_S1) | BIT(MIPS_GPR_S2))
 #define FRAME_CALL_CLOBBERS	0x8300fffe	/* at to t9, but for s0 to s7; ra */
 #define FRAME_TRACER_REGS	BIT(MIPS_GPR_AT)
 #define FRAME_HAS_CONDITIONS	false
 
 /* What one encoding means depends on these. */
-#define MIPS_CODE_64		0x1	/* registers are saved in 8 bytes */
-#define MIPS_CODE_R6		0x2
-#define MIPS_CODE_OCTEON	0x4
-#define MIPS_CODE_16		0x8	/* an odd address is MIPS16e, not microMIPS */
+#define MIPS_MODE_64		0x1	/* registers are saved in 8 bytes */
+#define MIPS_MODE_R6		0x2
+#define MIPS_MODE_OCTEON	0x4
+#define MIPS_MODE_16		0x8	/* an odd address is MIPS16e, not microMIPS */
+#define MIPS_MODE_N32		0x10	/* with MIPS_MODE_64: pointers have 4 bytes */
 
-static __always_inline unsigned int frame_kept_reg(unsigned int index)
+static __always_inline unsigned int frame_saved_reg(unsigned int index)
 {
 	return index ? MIPS_GPR_S1 + index - 1 : MIPS_GPR_FP;
 }
 
-static inline unsigned int frame_base_reg(unsigned long pc)
+static inline unsigned int frame_pointer_reg(unsigned long pc)
 {
-	return frame_kept_reg(pc & 1);
+	return frame_saved_reg(pc & 1);
 }
 
-static inline unsigned int frame_word_size(unsigned int code)
+static inline unsigned int frame_word_size(unsigned int mode)
 {
-	return code & MIPS_CODE_64 ? 8 : 4;
+	return mode & MIPS_MODE_64 ? 8 : 4;
 }
 
-static inline unsigned int frame_insn_step(unsigned long pc)
+static inline unsigned int frame_insn_align(unsigned long pc)
 {
 	return pc & 1 ? 2 : 4;
 }
@@ -56,7 +57,7 @@ static inline bool frame_has_inline_data(unsigned long pc)
 	return pc & 1;
 }
 
-static inline bool frame_condition_holds(unsigned int code, unsigned int condition)
+static inline bool frame_condition_holds(unsigned int mode, unsigned int condition)
 {
 	return true;
 }
@@ -83,7 +84,7 @@ static inline enum frame_syscall frame_syscall_kind(s32 number)
 	}
 }
 
-static __always_inline bool frame_may_claim_stack(u32 word, unsigned long pc)
+static __always_inline bool frame_may_alloc_stack(u32 word, unsigned long pc)
 {
 	/* MIPS16e has save and addiu sp. The others have addiu and daddiu. */
 	if (pc & 1)
@@ -106,11 +107,11 @@ static __always_inline bool frame_saves_link(u16 half)
 	return (half & 0xffc0) == 0x64c0;
 }
 
-bool mips16_starts_insn(struct stack_walk *walk, unsigned long pc);
+bool mips16_starts_insn(struct frame_text *text, unsigned long pc);
 
-static inline bool frame_starts_insn(struct stack_walk *walk, unsigned long pc)
+static inline bool frame_starts_insn(struct frame_text *text, unsigned long pc)
 {
-	return !IS_ENABLED(CONFIG_PERF_CODE_WALK) || !(pc & 1) || mips16_starts_insn(walk, pc);
+	return !(pc & 1) || mips16_starts_insn(text, pc);
 }
 
 #endif /* __ASM_MIPS_FRAME_INSN_H */

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the stack walker reads memory on MIPS. */
+/* What perf's stack walker needs to know about MIPS. */
 #ifndef __ASM_MIPS_STACK_WALK_H
 #define __ASM_MIPS_STACK_WALK_H
 
 #include <linux/uaccess.h>
+
+/* The length of return_to_handler in mcount.S */
+#define GRAPH_EXIT_BYTES	36
 
 /*
  * One load serves user and kernel addresses, except that with EVA it does not see user

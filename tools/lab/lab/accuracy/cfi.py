@@ -143,7 +143,7 @@ def judge(elf: Elf, skipped: str = "$^", only_calls: bool = False) -> Verdicts:
                  if question.where == "call" or not only_calls]
     # Backwards in every other 64 bytes, as a rule is shared with neighbours on both sides.
     questions.sort(key=lambda question: question.pc ^ (63 if question.pc & 64 else 0))
-    probe = [f"{root.inside(userspace.steppers())}/{elf.arch.linux}_probe", root.inside(elf.path),
+    probe = [f"{root.inside(userspace.unwinder())}/{elf.arch.linux}_probe", root.inside(elf.path),
              *map(str, (elf.text.offset, elf.text.address, elf.text.size)),
              "big" if "big endian" in elf.header else "little"]
     answers = subprocess.run(root.command(probe), text=True, check=True, stdout=subprocess.PIPE,

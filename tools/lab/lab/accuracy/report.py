@@ -2,7 +2,7 @@
 """make accuracy: how many chains are exact in each build, and where the others fail."""
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import astuple
+from statistics import mean
 from typing import Any
 
 from .. import LabError, limits, results
@@ -19,21 +19,16 @@ DWARF_GOALS = {f"{runs.BESIDE_DWARF}, {runs.BYTES}": Bound(AT_MOST, 100 / 30),
                f"{runs.BESIDE_DWARF}, {runs.INSTRUCTIONS}": Bound(AT_MOST, 100 / 3)}
 PATTERNS = 4
 HEADING = (f"{'samples':>9}{'depth':>7}{'exact':>9}{'short':>9}{'wrong':>9}"
-           f"{'cached':>8}{'chain':>8}{'search':>8}{'worst':>9}")
+           f"{'waited':>8}{'chain':>8}{'worst':>9}")
 
 # By the run's name, and then by the instruction set and whether the programs are held out
 Totals = dict[str, dict[tuple[str, bool], Verdicts]]
 
 
 def _costs(walks: list[Walk]) -> str:
-    """A search costs what is left once each frame has been charged as in a chain with none."""
-    def total(some: list[Walk]) -> Walk:
-        return Walk(*(sum(values) for values in zip((0, 0, 0), *map(astuple, some))))
-
-    every, warm = total(walks), total([walk for walk in walks if not walk.searches])
-    cold = every.instructions - every.frames * warm.instructions / max(warm.frames, 1)
-    return (f"{1 - every.searches / every.frames:8.1%}{every.instructions / len(walks):8.0f}"
-            f"{cold / max(every.searches, 1):8.0f}{max(walk.instructions for walk in walks):9}")
+    """The instructions are those of the interrupt alone."""
+    costs = [walk.instructions for walk in walks]
+    return f"{mean(walk.has_waited for walk in walks):8.1%}{mean(costs):8.0f}{max(costs):9}"
 
 
 def _show_row(name: str, verdicts: Verdicts) -> None:

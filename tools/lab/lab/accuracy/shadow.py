@@ -12,9 +12,9 @@ from .perf_data import Sample
 HOOKS = {"switch": "__perf_event_task_sched_in", "fork": "wake_up_new_task",
          "exec": "begin_new_exec", "exit": "perf_event_exit_task",
          "signal": "signal_setup_done", "sample": "perf_output_sample"}
-# For the cost of a user chain. A stock kernel has none of these.
+# For the cost of a user chain, and for samples that wait. A stock kernel has none of these.
 WALK_HOOKS = {"walk-begin": "stack_walk_begin_user", "walk-end": "stack_walk_end_user",
-              "search": "code_walk_confine_to_text"}
+              "save": "record_save", "finish": "record_write", "write": "write_here"}
 MAX_STACK = 127
 # The kernel moves the PC past a system call, or back to restart it.
 SYSCALL_BYTES = 4
@@ -31,9 +31,9 @@ class Failure:
 
 @dataclass(frozen=True)
 class Walk:
-    """What the kernel has done for one chain. A search is for a rule that is not in the cache."""
+    """What the interrupt has done for one chain, and whether a task has had to do the rest."""
     instructions: int
-    searches: int
+    has_waited: bool
     frames: int
 
 
@@ -60,7 +60,7 @@ class Verdicts:
 def device(target: Target, log: str) -> list[str]:
     """QEMU's options."""
     addresses = {name: address for address, name in kernel.functions(target)}
-    hooks = HOOKS | WALK_HOOKS if target.kernel == "patched" else HOOKS
+    hooks = HOOKS | {hook: name for hook, name in WALK_HOOKS.items() if name in addresses}
     return ["-device", f"shadow-stacks,log={log}," + ",".join(
         f"{hook}={addresses[name]:#x}" for hook, name in hooks.items())]
 
@@ -117,9 +117,9 @@ def judge(samples: list[Sample], log: list[str], program: str, files: dict[str, 
         verdict = "wrong" if right < len(sample.chain) else "short" if right < needed else "exact"
         verdicts.counts[verdict] += 1
         verdicts.frames += len(truth)
-        instructions, searches = map(int, line.partition(" ")[0].split(":"))
+        instructions, has_waited = map(int, line.partition(" ")[0].split(":"))
         if instructions and sample.chain:
-            verdicts.walks.append(Walk(instructions, searches, len(sample.chain)))
+            verdicts.walks.append(Walk(instructions, bool(has_waited), len(sample.chain)))
         if verdict != "exact" and sample.chain:
             verdicts.failures[Failure(verdict, "call" if right > 1 else "sample",
                                       *sample.place(sample.chain[max(right - 1, 0)]))] += 1

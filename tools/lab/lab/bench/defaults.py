@@ -6,10 +6,9 @@ good. The throttle is on, and every sample counts.
 """
 import shlex
 
-from .. import guest, kernel
 from ..boards import Target
 from ..limits import Figures
-from . import script
+from . import irqs_off, script
 
 LUA, SCRIPT, STARTS, ONE_PROCESS = "Lua", "A script", "60 starts", "One process"
 MANY_PROCESSES, LARGE_TEXT, MODULE = "200 processes", "4 MB of text", "A module"
@@ -18,10 +17,10 @@ WORKLOADS = {
     LUA: "lua /share/workload.lua",
     SCRIPT: "for n in $(seq 16); do "
             "ls -l /usr/bin | grep -v $n | cut -c11- | sort -r | awk '{ print $4 }' | md5sum; done",
-    STARTS: "for n in $(seq 60); do /bench/small-text 0 1000; done",
-    ONE_PROCESS: "/bench/small-text 0 100000",
-    MANY_PROCESSES: "/bench/small-text 200 500",
-    LARGE_TEXT: "/bench/large-text 0 100000",
+    STARTS: "for n in $(seq 60); do /bench/small-text program 0 1000; done",
+    ONE_PROCESS: "/bench/small-text program 0 100000",
+    MANY_PROCESSES: "/bench/small-text processes 200 500",
+    LARGE_TEXT: "/bench/large-text program 0 100000",
     MODULE: "echo 100000000 >/sys/module/deep_calls/parameters/deep",
 }
 SLOWER, EACH_SAMPLE = "percent slower", "each sample"
@@ -39,17 +38,15 @@ perf record -q -a -g /bench/lateness sampled {work}"""
 
 
 def _record(target: Target, name: str) -> Figures:
-    addresses = {function: address for address, function in kernel.functions(target)}
     outcome = script.run(
         target, RECORD.format(prepare=script.LOAD_MODULE if name == MODULE else "",
                               work=shlex.quote(f"{{ {WORKLOADS[name]}; }} 2>&1; echo >&2")),
-        [script.steady_lua(target)] if name == LUA else [],
-        ["-device", f"irqs-off,log={guest.TRACE},sample={addresses['perf_prepare_sample']:#x}"])
+        [script.steady_lua(target)] if name == LUA else [], irqs_off.device(target))
     found = script.numbers(outcome)
     added = found["sampled1"] - found["alone1"]
     return {f"{name}, {SLOWER}": 100 * added / found["alone1"],
             f"{name}, {EACH_SAMPLE}": added / found["samples"],
-            f"{name}, {IRQS_OFF}": max(map(int, outcome.trace.split())),
+            f"{name}, {IRQS_OFF}": irqs_off.longest(outcome),
             f"{name}, {RATE_LIMIT}": found["rate"]}
 
 

@@ -2,7 +2,7 @@
 """What the series should cost. A goal that is missed is reported, and fails nothing."""
 from ..boards import Target
 from ..limits import AT_LEAST, AT_MOST, Bound, Figures
-from . import defaults
+from . import defaults, scale
 from .defaults import EACH_SAMPLE, WORKLOADS
 from .warm import layouts
 
@@ -13,11 +13,8 @@ def _times(factor: float, cost: float | None) -> float | None:
     return None if cost is None else factor * cost
 
 
-def _at_defaults(patched: Figures) -> Figures:
-    one_process = patched[f"{defaults.ONE_PROCESS}, {EACH_SAMPLE}"]
+def _at_defaults() -> Figures:
     return {**{f"{name}, {defaults.IRQS_OFF}": 40_000 for name in WORKLOADS},
-            **{f"{name}, {EACH_SAMPLE}": _times(3, one_process)
-               for name in (defaults.MANY_PROCESSES, defaults.LARGE_TEXT)},
             f"{defaults.STARTS}, {EACH_SAMPLE}": 25_000,
             f"{defaults.SCRIPT}, {defaults.SLOWER}": 10, defaults.LATENESS: 100}
 
@@ -45,6 +42,7 @@ def of(target: Target, columns: dict[str, Figures]) -> dict[str, Bound]:
         return {KERNEL_FRAME: Bound(AT_MOST, round(min((stock[KERNEL_FRAME] or 0) / 2,
                                                        (columns["ORC"][KERNEL_FRAME] or 0) / 4)))}
 
-    most = _at_defaults(patched) | _warm(target, stock, patched)
+    most = _at_defaults() | _warm(target, stock, patched)
+    most |= dict.fromkeys(scale.ROWS[1:], _times(3, patched.get(scale.ROWS[0])))
     return {**{row: Bound(AT_MOST, round(cost, 1)) for row, cost in most.items() if cost},
             **{f"{name}, {defaults.RATE_LIMIT}": Bound(AT_LEAST, 10_000) for name in WORKLOADS}}

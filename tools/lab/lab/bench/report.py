@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import LabError, limits, results
 from ..boards import KERNELS, Target
 from ..limits import Figures
-from . import chart, defaults, fixed_period, goals, trace, warm
+from . import chart, defaults, fixed_period, goals, scale, trace, warm
 
 # One for each driver, for when no board is named. Only these have limits.
 BOARDS = ("cortex-a15", "arm1176", "xscale1", "xscale2", "24k", "la464", "ck860", "x86-64")
@@ -29,10 +29,16 @@ WARM = Part("warm samples", "once the caches are warm, with the throttle off", w
 PARTS = (SHORT_COMMANDS, Part("long programs", AT_DEFAULTS, defaults.long_programs), WARM,
          Part("counting and Lua", "with one sample in a million cycles",
               fixed_period.counting_and_lua))
+SCALE = Part("large programs", "each sample at perf's default rate, once the caches are warm",
+             scale.each_sample)
+# That part is slow, and does not depend on the driver. So it has one board for each architecture.
+SCALE_BOARDS = ("cortex-a15", "24k", "la464", "ck860")
 
 
 def parts(target: Target) -> tuple[Part, ...]:
-    return PARTS if target.board.has_pmu else (WARM,)
+    if not target.board.has_pmu:
+        return (WARM,)
+    return (*PARTS, SCALE) if target.board.name in SCALE_BOARDS else PARTS
 
 
 def _kernels(target: Target) -> dict[str, Target]:

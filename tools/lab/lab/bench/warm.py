@@ -68,7 +68,7 @@ def samples(target: Target, plan: dict[str, tuple[str, ...]]) -> dict[tuple[str,
 
 
 def _frame(shallow: Sample, deep: Sample, frames: int) -> float | None:
-    whole = abs(deep.frames - shallow.frames - frames) < 0.1
+    whole = abs(deep.frames - shallow.frames - frames) < 1
     return (deep.instructions - shallow.instructions) / frames if whole else None
 
 

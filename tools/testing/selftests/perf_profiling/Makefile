@@ -36,10 +36,10 @@ LAYOUT_unoptimised := $(KEEP_FP) -marm -O0
 LAYOUTS += unoptimised
 ifeq ($(LLVM),)
 LAYOUT_apcs := $(KEEP_FP) -marm -mapcs-frame
-# These epilogues load fp and lr apart, and a sample between the two gets no caller.
-LAYOUT_strd := $(KEEP_FP) -marm -march=armv7-a -mtune=cortex-a15 -DSHORT_PERCENT=5
-# GCC's Thumb frame pointer leads nowhere, so those chains must be short.
-LAYOUT_gcc_thumb := -fno-omit-frame-pointer -mthumb -mcpu=cortex-a9
+# These prologues can set fp before they store lr, so the record has an old return address.
+LAYOUT_strd := $(KEEP_FP) -marm -march=armv7-a -mtune=cortex-a15 -DWRONG_PERCENT=1
+# GCC's Thumb frame pointer points at local variables, which can look like a record.
+LAYOUT_gcc_thumb := -fno-omit-frame-pointer -mthumb -mcpu=cortex-a9 -DWRONG_PERCENT=10
 LAYOUTS += apcs strd gcc_thumb
 endif
 ifneq ($(CLANG_FOR_LAYOUTS),)

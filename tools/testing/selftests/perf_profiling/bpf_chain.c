@@ -64,7 +64,7 @@ static bool is_in_spin(__u64 ip)
 TEST(stack_map_has_the_same_callers)
 {
 	const int map = create_stack_map();
-	unsigned int stacks = 0;
+	unsigned int whole = 0;
 	struct ring for_bpf;
 	struct chain chain;
 	__u64 ips[DEPTH];
@@ -90,11 +90,12 @@ TEST(stack_map_has_the_same_callers)
 		if (!read_stack(map, id, ips) || !is_in_spin(ips[0]))
 			continue;
 
-		stacks++;
-		for (unsigned int frame = 1; frame < DEPTH; frame++)
+		/* BPF cannot wait for a rule, so its first chains are short. */
+		whole += !!ips[chain.length - 1];
+		for (unsigned int frame = 1; frame < DEPTH && ips[frame]; frame++)
 			EXPECT_EQ(ips[frame], frame < chain.length ? chain.ips[frame] : 0);
 	}
-	EXPECT_GT(stacks, 0);
+	EXPECT_GT(whole, 0);
 }
 
 int main(int argc, char **argv)

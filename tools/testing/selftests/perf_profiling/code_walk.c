@@ -8,8 +8,6 @@
 
 #define SWITCH		"/proc/sys/kernel/perf_event_code_walk"
 #define STATS		"/sys/kernel/perf_code_walk/"
-/* Where the kernel's page of signal trampolines has yet to be touched */
-#define MAY_BE_SHORT	2
 
 static void on_signal(int number)
 {
@@ -35,7 +33,7 @@ TEST(chain_goes_through_a_signal_handler)
 
 		sigaction(SIGUSR1, &action, NULL);
 		ASSERT_EQ(sample(raise_signal), 0);
-		EXPECT_WHOLE(count_chains(true, 0), MAY_BE_SHORT);
+		EXPECT_WHOLE(count_chains(true, 0), 0);
 		ring_close(&ring);
 	}
 }

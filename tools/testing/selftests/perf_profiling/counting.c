@@ -218,8 +218,12 @@ TEST_F(counting, largest_group_counts_and_one_more_is_refused)
 		size++;
 	ASSERT_EQ(members[size], -EINVAL);
 
+	/*
+	 * With no mode filter, what earlier tests have left the kernel to do is counted too. The
+	 * last has left hundreds of events for RCU to free.
+	 */
+	usleep(200000);
 	count_loop(members[0], LOOP);
-	/* With no mode filter, what earlier tests have left the kernel to do is counted too. */
 	while (size--)
 		EXPECT_NEAR(read_count(members[size]), LOOP, 3);
 }

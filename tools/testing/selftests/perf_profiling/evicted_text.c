@@ -3,8 +3,7 @@
 #include "landmark.h"
 
 #define LARGEST_PAGE	65536
-/* The one that finds the text gone, and one while it is read back */
-#define MAY_BE_SHORT	2
+#define EVICTIONS	"/sys/kernel/tracing/events/filemap/mm_filemap_delete_from_page_cache/id"
 
 static bool is_evicted, is_back;
 
@@ -51,7 +50,7 @@ static void through_lone_text(void)
 	keep(work);
 }
 
-TEST(costs_only_a_few_samples)
+TEST(is_read_back_for_a_sample)
 {
 	/* A sample in the page fault of the first call would let the kernel read the code early. */
 	work_t *work = spin;
@@ -63,7 +62,41 @@ TEST(costs_only_a_few_samples)
 		SKIP(return, "this program's file system keeps it in memory");
 
 	EXPECT_TRUE(is_back);
-	EXPECT_WHOLE(count_chains(true, 5), MAY_BE_SHORT);
+	EXPECT_WHOLE(count_chains(true, 5), 0);
+}
+
+static void evict(void)
+{
+	madvise((void *)SECTION_START(lone_text), getpagesize(), MADV_PAGEOUT);
+}
+
+static void evict_below_lone_text(void)
+{
+	work_t *work = evict;
+
+	keep(work);
+	lone(work);
+	keep(work);
+}
+
+/* The page cache is locked at this tracepoint, and the page that is going is the caller's. */
+TEST(eviction_itself_can_be_sampled)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_TRACEPOINT, read_number(EVICTIONS));
+	struct tally tally;
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period = 1;
+	if (ring_map(&ring, open_event(&attr)))
+		SKIP(return, "no tracepoint for evictions");
+
+	below_landmark(evict_below_lone_text);
+	if (!read_count(ring.fd))
+		SKIP(return, "this program's file system keeps it in memory");
+
+	tally = count_chains(false, 0);
+	EXPECT_GT(tally.whole, 0);
+	EXPECT_EQ(tally.other, 0);
 }
 
 int main(int argc, char **argv)

@@ -7,6 +7,7 @@
 #define TRACING		"/sys/kernel/tracing/"
 #define UNTRACED	TRACING "set_ftrace_notrace"
 #define RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
+#define THROTTLE	"/proc/sys/kernel/perf_cpu_time_max_percent"
 #define MAX_SYMBOLS	200000
 
 static struct symbol {
@@ -116,6 +117,7 @@ FIXTURE(kernel) {
 	int probe;
 	unsigned int hidden;
 	char rate_limit[32];
+	char throttle[32];
 };
 
 FIXTURE_VARIANT(kernel) {
@@ -150,6 +152,9 @@ FIXTURE_SETUP(kernel)
 			show_lock_waits(self->hidden);
 			SKIP(return, "no function graph tracer");
 		}
+		/* The throttle's running mean would hold these slow samples against later tests. */
+		ASSERT_TRUE(read_text(THROTTLE, self->throttle, sizeof(self->throttle)));
+		write_text(THROTTLE, "0");
 	}
 }
 
@@ -158,6 +163,7 @@ FIXTURE_TEARDOWN(kernel)
 	if (variant->graph_tracer) {
 		write_text(TRACING "current_tracer", "nop");
 		show_lock_waits(self->hidden);
+		write_text(THROTTLE, self->throttle);
 	}
 	/* Slow samples make the kernel lower this for good, which would throttle other tests. */
 	write_text(RATE_LIMIT, self->rate_limit);
@@ -172,16 +178,37 @@ static int open_tracepoint(struct ring *ring, const char *id_file)
 	return ring_map(ring, open_event(&attr));
 }
 
-static void check_sleeps(struct __test_metadata *_metadata, struct ring *ring, const char *start)
+/*
+ * The graph tracer can leave a slow machine so little time that the first samples are written
+ * before the kernel has read its code. So a test does its work once, and drops those samples.
+ */
+static void drop_samples(struct ring *ring)
+{
+	sleep(1);
+	ring->next = ring->page->data_head;
+}
+
+static void sleep_often(int fd, int sleeps)
+{
+	start_event(fd);
+	/* Under the graph tracer, a short sleep can be over before the task is switched out. */
+	for (int i = 0; i < sleeps; i++)
+		usleep(50000);
+	stop_event(fd);
+}
+
+static void check_sleeps(struct __test_metadata *_metadata, struct ring *ring, const char *start,
+			 bool is_traced)
 {
 	const int sleeps = 20;
 	struct chain chain;
 	int whole = 0;
 
-	start_event(ring->fd);
-	for (int i = 0; i < sleeps; i++)
-		usleep(20000);
-	stop_event(ring->fd);
+	if (is_traced) {
+		sleep_often(ring->fd, sleeps);
+		drop_samples(ring);
+	}
+	sleep_often(ring->fd, sleeps);
 
 	while (ring_next_chain(ring, PERF_CONTEXT_KERNEL, &chain)) {
 		const char *names = names_of(&chain);
@@ -202,7 +229,8 @@ static void check_sleeps(struct __test_metadata *_metadata, struct ring *ring, c
 TEST_F(kernel, tracepoint_reaches_the_system_call)
 {
 	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/sched/sched_switch/id"), 0);
-	check_sleeps(_metadata, &self->ring, " __schedule schedule do_nanosleep ");
+	check_sleeps(_metadata, &self->ring, " __schedule schedule do_nanosleep ",
+		     variant->graph_tracer);
 }
 
 TEST_F(kernel, software_event_reaches_the_system_call)
@@ -213,7 +241,7 @@ TEST_F(kernel, software_event_reaches_the_system_call)
 	attr.sample_period = 1;
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
-	check_sleeps(_metadata, &self->ring, " ");
+	check_sleeps(_metadata, &self->ring, " ", variant->graph_tracer);
 }
 
 /* Spend this long in a system call that runs many small functions. */
@@ -241,6 +269,15 @@ static void check_share(struct __test_metadata *_metadata, struct ring *ring, co
 	while (ring_next_chain(ring, PERF_CONTEXT_KERNEL, &chain)) {
 		const char *names = names_of(&chain);
 
+		/* The kernel reads its code for earlier samples after the system call. */
+		if (HAS(names, " task_work_run "))
+			continue;
+#ifdef __mips__
+		/* This replaces a return address before it has noted it. */
+		if (HAS(names, " prepare_ftrace_return ") && !HAS(names, "faccessat"))
+			continue;
+#endif
+
 		samples++;
 		whole += HAS(names, inner, "faccessat");
 		/* The trampoline can be sampled, but it calls nothing of the kernel's. */
@@ -259,7 +296,13 @@ TEST_F(kernel, samples_reach_the_system_call)
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_user = 1;
 	ASSERT_EQ(ring_open_periodic(&self->ring, attr), 0);
-	look_up_paths(self->ring.fd, 100);
+	/* The tracer makes a sample so slow that at the usual period no time would be left. */
+	if (variant->graph_tracer) {
+		ASSERT_EQ(ioctl(self->ring.fd, PERF_EVENT_IOC_PERIOD, &(__u64){ 2000003 }), 0);
+		look_up_paths(self->ring.fd, 1000);
+		drop_samples(&self->ring);
+	}
+	look_up_paths(self->ring.fd, variant->graph_tracer ? 1000 : 100);
 	/* On its way out, the graph tracer forgets a return address before it has used it. */
 	check_share(_metadata, &self->ring, " ", variant->graph_tracer ? 50 : 90);
 }
@@ -267,8 +310,11 @@ TEST_F(kernel, samples_reach_the_system_call)
 TEST_F(kernel, chains_cross_the_interrupt_stack)
 {
 	ASSERT_EQ(open_tracepoint(&self->ring, TRACING "events/timer/hrtimer_expire_entry/id"), 0);
+	if (variant->graph_tracer) {
+		look_up_paths(self->ring.fd, 600);
+		drop_samples(&self->ring);
+	}
 	look_up_paths(self->ring.fd, 600);
-	/* On MIPS the graph tracer also replaces a return address before it has noted it. */
 	check_share(_metadata, &self->ring, "hrtimer_interrupt", variant->graph_tracer ? 50 : 70);
 }
 

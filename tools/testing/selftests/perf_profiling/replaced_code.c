@@ -48,21 +48,46 @@ static void call_relay(void)
 	keep(relay);
 }
 
+static char file_name[32];
+
+/* The file keeps its name until the next call, as the kernel trusts only one that has a name. */
 static bool map_file(struct text text)
 {
-	char name[] = "/tmp/code_walk.XXXXXX";
-	int fd = mkstemp(name);
 	bool mapped;
+	int fd;
 
+	unlink(file_name);
+	snprintf(file_name, sizeof(file_name), "/tmp/code_walk.XXXXXX");
+	fd = mkstemp(file_name);
 	if (write(fd, text.start, text.size) < 0 || close(fd))
 		return false;
 
-	fd = open(name, O_RDONLY);
+	fd = open(file_name, O_RDONLY);
 	mapped = mmap(place, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
 		      fd, 0) == place;
-	unlink(name);
 	close(fd);
 	return mapped;
+}
+
+static bool overwrite_file(struct text text)
+{
+	const int fd = open(file_name, O_WRONLY);
+	const bool written = write(fd, text.start, text.size) > 0;
+
+	__builtin___clear_cache(place, place + text.size);
+	return !close(fd) && written;
+}
+
+static bool move_file_here(struct text text)
+{
+	char *const here = place;
+
+	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (!map_file(text))
+		return false;
+
+	place = mremap(place, getpagesize(), getpagesize(), MREMAP_MAYMOVE | MREMAP_FIXED, here);
+	return place == here;
 }
 
 static bool unmap_first(struct text text)
@@ -145,6 +170,8 @@ FIXTURE_VARIANT(replaced) {
 
 FIXTURE_VARIANT_ADD(replaced, by_munmap) { map_file, unmap_first };
 FIXTURE_VARIANT_ADD(replaced, by_map_fixed) { map_file, map_file };
+FIXTURE_VARIANT_ADD(replaced, by_mremap) { map_file, move_file_here };
+FIXTURE_VARIANT_ADD(replaced, by_writing_to_the_file) { map_file, overwrite_file };
 FIXTURE_VARIANT_ADD(replaced, by_mprotect) { map_file, unprotect };
 FIXTURE_VARIANT_ADD(replaced, by_debugger) { map_file, poke };
 FIXTURE_VARIANT_ADD(replaced, by_anonymous_code) { map_file, map_writable };
@@ -156,8 +183,7 @@ FIXTURE_SETUP(replaced)
 	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	ASSERT_TRUE(place != MAP_FAILED);
 
-	/* The cache lasts while any event has call chains, and each CPU has its own. */
-	ASSERT_TRUE(run_on_cpu(sched_getcpu()));
+	/* The cache lasts while any event has call chains. */
 	ASSERT_EQ(sample(spin), 0);
 	munmap(ring.page, getpagesize() + RING_BYTES);
 	self->keeps_cache = ring;
@@ -166,6 +192,7 @@ FIXTURE_SETUP(replaced)
 FIXTURE_TEARDOWN(replaced)
 {
 	close(self->keeps_cache.fd);
+	unlink(file_name);
 }
 
 static void check_relay(struct __test_metadata *_metadata)
@@ -191,16 +218,53 @@ TEST(parent_and_child_map_different_code_at_one_address)
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.sample_period = 1000000;
 	ASSERT_GE(open_event(&attr), 0);
-	ASSERT_TRUE(run_on_cpu(sched_getcpu()));
 	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (!fork())
-		_exit(!map_file(small_text()) || sample(call_relay) || count_chains(true, 4).other);
+		_exit(!map_file(small_text()) || sample(call_relay) ||
+		      count_chains(true, 4).other || unlink(file_name));
 	wait(&status);
 	EXPECT_EQ(status, 0);
 
 	ASSERT_TRUE(map_file(large_text()));
 	check_relay(_metadata);
+	unlink(file_name);
+}
+
+#define FAULTS	100
+
+/* The caller's text is gone, so this cannot return. */
+static void truncate_and_fault(void)
+{
+	char *page = mmap(NULL, getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (truncate(file_name, 0) || unlink(file_name))
+		_exit(KSFT_FAIL);
+
+	start_event(ring.fd);
+	for (int fault = 0; fault < FAULTS; fault++) {
+		*page = 1;
+		madvise(page, getpagesize(), MADV_DONTNEED);
+	}
+	stop_event(ring.fd);
+	_exit(count_chains(false, 0).other < FAULTS);
+}
+
+/* The kernel's read of the missing text faults, and that fault is itself sampled. */
+TEST(page_faults_are_sampled_under_a_caller_whose_file_is_truncated)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	typeof(small_relay) *relay;
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period = 1;
+	ASSERT_EQ(ring_map(&ring, open_event(&attr)), 0);
+	place = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ASSERT_TRUE(map_file(small_text()));
+
+	landmark = 1;
+	relay = (void *)place + ((uintptr_t)small_relay & 1);
+	relay(truncate_and_fault);
 }
 
 int main(int argc, char **argv)

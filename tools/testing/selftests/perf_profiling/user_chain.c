@@ -2,9 +2,12 @@
 /*
  * User call chains against the return addresses that the workload records.
  *
- * A chain is exact if it equals them, short if it is a prefix, and otherwise
- * wrong. None may be wrong, and with WHOLE_CHAINS, or a kernel that reads the code,
- * all must be exact.
+ * A chain is exact if it equals them, and short if it is a prefix. It has a gap if it leaves
+ * out callers before others, and is otherwise wrong. A kernel that reads the code must give
+ * only exact chains.
+ *
+ * One that follows frame records must give no wrong chain. With WHOLE_CHAINS every function
+ * has a record, so the only gap can be the caller of a function that has yet to make its own.
  */
 #include <alloca.h>
 #include <stdarg.h>
@@ -25,8 +28,9 @@
 #define LARGE_FRAME	70000
 #endif
 
-#ifndef SHORT_PERCENT
-#define SHORT_PERCENT	0
+/* Of the chains by frame records */
+#ifndef WRONG_PERCENT
+#define WRONG_PERCENT	0
 #endif
 
 #define SPIN(passes)	do { for (int __i = 0; __i < (passes); __i++) keep(__i); } while (0)
@@ -245,20 +249,31 @@ static int level_of(__u64 ip)
 	return 0;
 }
 
-enum verdict { IS_EXACT, IS_SHORT, IS_WRONG, VERDICTS };
+enum verdict { IS_EXACT, IS_SHORT, LACKS_FIRST_CALLER, HAS_GAP, IS_WRONG, VERDICTS };
 
-/* Judge a chain from its frame @at, which is in @level. */
-static enum verdict judge(const struct chain *chain, unsigned int at, int level)
+static bool is_caller_of(__u64 ip, int level)
 {
-	for (; level; level--) {
-		if (++at == chain->length)
-			return IS_SHORT;
-		/* The two innermost levels have one caller each, and do not record it. */
-		if (level >= DEPTH - 1 ? level_of(chain->ips[at]) != level - 1 :
-					 chain->ips[at] != returns[level])
+	/* The two innermost levels have one caller each, and do not record it. */
+	return level >= DEPTH - 1 ? level_of(ip) == level - 1 : ip == returns[level];
+}
+
+/* Judge a chain from its frame @at, which is in @innermost. */
+static enum verdict judge(const struct chain *chain, unsigned int at, int innermost)
+{
+	enum verdict verdict = IS_EXACT;
+
+	for (int level = innermost; level; level--) {
+		if (at + 1 == chain->length)
+			return verdict == HAS_GAP ? HAS_GAP : IS_SHORT;
+		if (is_caller_of(chain->ips[at + 1], level)) {
+			at++;
+			continue;
+		}
+		if (level == 1)
 			return IS_WRONG;
+		verdict = level == innermost && !at ? LACKS_FIRST_CALLER : HAS_GAP;
 	}
-	return IS_EXACT;
+	return verdict;
 }
 
 /* Before ARMv6, a task that has been switched to has no user memory for a while. */
@@ -272,7 +287,7 @@ static bool may_be_switching(const struct chain *chain)
 
 static void check_known_chain(struct __test_metadata *_metadata)
 {
-	unsigned int counts[VERDICTS] = {}, seen = 0;
+	unsigned int counts[VERDICTS] = {}, samples = 0, seen = 0;
 	struct chain chain;
 
 	ASSERT_EQ(run_levels(level8, ROUNDS), 0);
@@ -285,20 +300,23 @@ static void check_known_chain(struct __test_metadata *_metadata)
 		seen |= 1 << level;
 		verdict = judge(&chain, 0, level);
 		if (!counts[verdict]++ && verdict != IS_EXACT)
-			TH_LOG("first %s chain: %u frames from %#llx",
-			       verdict == IS_SHORT ? "short" : "wrong", chain.length,
-			       chain.ips[0]);
+			TH_LOG("first chain of kind %d: %u frames from %#llx", verdict,
+			       chain.length, chain.ips[0]);
+		samples++;
 	}
 
-	TH_LOG("%u exact, %u short, %u wrong",
-	       counts[IS_EXACT], counts[IS_SHORT], counts[IS_WRONG]);
-	EXPECT_EQ(counts[IS_WRONG], 0);
-	EXPECT_GE(counts[IS_EXACT] + counts[IS_SHORT], ENOUGH_SAMPLES);
+	TH_LOG("%u exact, %u short, %u without the first caller, %u with a gap, %u wrong",
+	       counts[IS_EXACT], counts[IS_SHORT], counts[LACKS_FIRST_CALLER], counts[HAS_GAP],
+	       counts[IS_WRONG]);
+	EXPECT_LE(counts[IS_WRONG], samples * WRONG_PERCENT / 100);
+	EXPECT_GE(samples, ENOUGH_SAMPLES);
 	EXPECT_EQ(seen >> (DRIVER + 1), (1U << (DEPTH - DRIVER)) - 1);
 	if (kernel_reads_code())
-		EXPECT_EQ(counts[IS_SHORT], 0);
+		EXPECT_EQ(counts[IS_EXACT], samples);
 #ifdef WHOLE_CHAINS
-	EXPECT_LE(counts[IS_SHORT], counts[IS_EXACT] * SHORT_PERCENT / 100);
+	EXPECT_EQ(counts[HAS_GAP], 0);
+	EXPECT_EQ(counts[IS_SHORT], 0);
+	EXPECT_GE(counts[IS_EXACT], samples / 4);
 #endif
 }
 
@@ -311,7 +329,8 @@ TEST(known_chain_in_forked_child)
 {
 	fork_at_driver = true;
 	check_known_chain(_metadata);
-	if (!text_was_unreadable && _metadata->exit_code != KSFT_FAIL)
+	/* A kernel that reads the code brings the text back. */
+	if (!text_was_unreadable && !kernel_reads_code() && _metadata->exit_code != KSFT_FAIL)
 		SKIP(return, "the callers' text stayed in the page tables");
 }
 
@@ -336,7 +355,10 @@ TEST(no_frame_is_skipped_in_libc)
 	unsigned int samples = 0, skipped = 0;
 	struct chain chain;
 
-	ASSERT_EQ(run_levels(call_libc, 10000), 0);
+	if (!kernel_reads_code())
+		SKIP(return, "frame records cannot show a function that has none");
+
+	ASSERT_EQ(run_levels(call_libc, 15000), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
 		unsigned int at = 0;
 
@@ -350,7 +372,7 @@ TEST(no_frame_is_skipped_in_libc)
 		/* The driver also calls ioctl(), which may be sampled once on each side. */
 		skipped += at > 1 && (chain.ips[at - 1] < SECTION_START(libc_caller) ||
 				      chain.ips[at - 1] >= SECTION_END(libc_caller));
-		skipped += judge(&chain, at, DRIVER) == IS_WRONG;
+		skipped += judge(&chain, at, DRIVER) != IS_EXACT;
 	}
 	EXPECT_GE(samples, ENOUGH_SAMPLES);
 	EXPECT_LE(skipped, 2);
@@ -388,13 +410,18 @@ TEST(bad_frame_pointers_end_the_chain)
 
 	ASSERT_EQ(run_levels(spoil_links, 10000), 0);
 	while (ring_next_chain(&ring, PERF_CONTEXT_USER, &chain)) {
-		/* The leaf, the spinner and its caller are all that records can show. */
-		if (level_of(chain.ips[0]) == DEPTH) {
-			samples++;
-			too_long += chain.length < 3 ||
-				    (chain.length > 3 && (level_of(chain.ips[3]) != DRIVER ||
-							  judge(&chain, 3, DRIVER) == IS_WRONG));
-		}
+		unsigned int at = 1;
+
+		if (level_of(chain.ips[0]) != DEPTH)
+			continue;
+
+		/* Up to the driver there are the spinner and its caller, which have no level. */
+		while (at < chain.length && !level_of(chain.ips[at]))
+			at++;
+		samples++;
+		too_long += at > 3 ||
+			    (at < chain.length && (level_of(chain.ips[at]) != DRIVER ||
+						   judge(&chain, at, DRIVER) != IS_EXACT));
 	}
 	EXPECT_GE(samples, ENOUGH_SAMPLES / 2);
 	EXPECT_EQ(too_long, 0);

@@ -7,9 +7,12 @@
  * it is returned to, or when the stack pointer rises past it. The guest is unchanged: the
  * device's properties are the addresses of the kernel functions that tell tasks apart.
  *
- * A line of the log has INSTRUCTIONS:SEARCHES for the kernel's last walk, the user PC, and
+ * A line of the log has INSTRUCTIONS:WAITED for the walk in the interrupt, the user PC, and
  * then RETURN:CALLEE for each frame from the innermost. Where a signal has interrupted,
  * CALLEE is zero. A task with no user state has no words.
+ *
+ * A sample that waits for its task is logged as it was when it was taken, but only when it is
+ * written. So the log has the order of the ring buffer.
  */
 #include "qemu/osdep.h"
 #include "cpu.h"
@@ -34,9 +37,11 @@ enum hook {
 	HOOK_EXIT,
 	HOOK_SIGNAL,
 	HOOK_WALK_BEGIN,
-	HOOK_SEARCH,
 	HOOK_WALK_END,
+	HOOK_SAVE,
 	HOOK_SAMPLE,
+	HOOK_FINISH,
+	HOOK_WRITE,
 	HOOKS,
 };
 
@@ -46,7 +51,10 @@ struct frame {
 	vaddr callee;
 };
 
-/* @pc and @sp are the last in user mode. The block is that which ran last, until it is left. */
+/*
+ * @pc and @sp are the last in user mode. The block is that which ran last, until it is left.
+ * @saving and @writing are the kernel's addresses of samples that wait.
+ */
 struct task {
 	GArray *frames;
 	vaddr pc;
@@ -55,7 +63,8 @@ struct task {
 	vaddr block_end;
 	uint64_t walk_start;
 	uint64_t walk_length;
-	unsigned int searches;
+	vaddr saving;
+	vaddr writing;
 	bool was_interrupted;
 	bool is_new;
 	bool has_signal;
@@ -67,6 +76,7 @@ struct ShadowStacks {
 	char *log_name;
 	FILE *log;
 	GHashTable *tasks;
+	GHashTable *waiting_lines;
 	struct task *current[MOST_CPUS];
 };
 
@@ -219,20 +229,33 @@ static void fork_task(const struct task *parent, struct task *child)
 	child->is_new = true;
 }
 
-static void log_sample(const struct task *task)
+static void log_line(const char *line)
 {
+	fprintf(shadow->log, "%s\n", line);
+	fflush(shadow->log);
+}
+
+static void log_sample(struct task *task)
+{
+	g_autoptr(GString) line = g_string_new("");
+
 	if (task->pc && !task->is_new && !task->has_signal) {
-		fprintf(shadow->log, "%" PRIu64 ":%u %" VADDR_PRIx, task->walk_length,
-			task->searches, task->pc);
+		g_string_printf(line, "%" PRIu64 ":%d %" VADDR_PRIx, task->walk_length,
+				!!task->saving, task->pc);
 		for (guint i = task->frames->len; i--;) {
 			const struct frame frame = g_array_index(task->frames, struct frame, i);
 
-			fprintf(shadow->log, " %" VADDR_PRIx ":%" VADDR_PRIx, frame.returns_to,
-				frame.callee);
+			g_string_append_printf(line, " %" VADDR_PRIx ":%" VADDR_PRIx,
+					       frame.returns_to, frame.callee);
 		}
 	}
-	fputc('\n', shadow->log);
-	fflush(shadow->log);
+
+	if (task->saving)
+		g_hash_table_insert(shadow->waiting_lines, (void *)task->saving,
+				    g_strdup(line->str));
+	else
+		log_line(line->str);
+	task->saving = 0;
 }
 
 /* To the end of the running block. The exact count can be read only where a block ends. */
@@ -266,16 +289,21 @@ static void enter_hook(CPUArchState *env, const uint64_t *hook)
 		break;
 	case HOOK_WALK_BEGIN:
 		(*current)->walk_start = instructions_run(env_cpu(env));
-		(*current)->searches = 0;
-		break;
-	case HOOK_SEARCH:
-		(*current)->searches++;
 		break;
 	case HOOK_WALK_END:
 		(*current)->walk_length = instructions_run(env_cpu(env)) - (*current)->walk_start;
 		break;
+	case HOOK_SAVE:
+		(*current)->saving = ARGUMENT(env, 0);
+		break;
 	case HOOK_SAMPLE:
 		log_sample(*current);
+		break;
+	case HOOK_FINISH:
+		(*current)->writing = ARGUMENT(env, 0);
+		break;
+	case HOOK_WRITE:
+		log_line(g_hash_table_lookup(shadow->waiting_lines, (void *)(*current)->writing));
 		break;
 	}
 }
@@ -316,6 +344,7 @@ static void shadow_stacks_realize(DeviceState *dev, Error **errp)
 		return;
 	}
 	stacks->tasks = g_hash_table_new(NULL, NULL);
+	stacks->waiting_lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	shadow = stacks;
 }
 
@@ -327,9 +356,11 @@ static const Property shadow_stacks_properties[] = {
 	DEFINE_PROP_UINT64("exit", ShadowStacks, hooks[HOOK_EXIT], 0),
 	DEFINE_PROP_UINT64("signal", ShadowStacks, hooks[HOOK_SIGNAL], 0),
 	DEFINE_PROP_UINT64("walk-begin", ShadowStacks, hooks[HOOK_WALK_BEGIN], 0),
-	DEFINE_PROP_UINT64("search", ShadowStacks, hooks[HOOK_SEARCH], 0),
 	DEFINE_PROP_UINT64("walk-end", ShadowStacks, hooks[HOOK_WALK_END], 0),
+	DEFINE_PROP_UINT64("save", ShadowStacks, hooks[HOOK_SAVE], 0),
 	DEFINE_PROP_UINT64("sample", ShadowStacks, hooks[HOOK_SAMPLE], 0),
+	DEFINE_PROP_UINT64("finish", ShadowStacks, hooks[HOOK_FINISH], 0),
+	DEFINE_PROP_UINT64("write", ShadowStacks, hooks[HOOK_WRITE], 0),
 };
 
 static void shadow_stacks_class_init(ObjectClass *klass, void *data)

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ARM's part in walks by frame rules. */
+#include <linux/perf/code_walk_arch.h>
+
+#include <asm/irq_regs.h>
+#include <asm/ptrace.h>
+#include <asm/sections.h>
+#include <asm/ucontext.h>
+
+#define KERNEL_THUMB_BIT	IS_ENABLED(CONFIG_THUMB2_KERNEL)
+/* The entry code saves a few words more than struct pt_regs, and then aligns the stack. */
+#define EXCEPTION_SLACK_BYTES	64
+
+#define THUMB_VFP_MASK		0xfc00
+#define THUMB_VFP		0xec00
+#define VFP_COPROCESSOR_MASK	0x0e00
+#define VFP_COPROCESSOR		0x0a00
+#define VFP_MOVES_SP_MASK	0x0e2f0e00
+#define VFP_MOVES_SP		0x0c2d0a00
+
+/* The CPSR has the state of an IT block in two pieces. */
+static unsigned int mode_of(unsigned long cpsr)
+{
+	const unsigned int it = (cpsr >> 8 & 0xfc) | (cpsr >> 25 & 3);
+
+	return (cpsr & ARM_MODE_FLAGS) | (cpsr & PSR_T_BIT && it & 15 ? it : 0);
+}
+
+static void enter(struct code_frame *frame, const unsigned long *regs, unsigned long cpsr)
+{
+	code_enter_interrupted(frame, regs[15] | (cpsr & PSR_T_BIT ? 1 : 0), regs);
+	frame->interrupted_mode = mode_of(cpsr);
+}
+
+/* struct pt_regs and struct sigcontext both have r0 to r15 and then the CPSR. Returns that. */
+static unsigned long read_regs(struct code_frame *frame, unsigned long addr)
+{
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
+		frame->own_regs[reg] = code_read_stack(frame, addr + 4 * reg);
+	return code_read_stack(frame, addr + 4 * FRAME_REGS);
+}
+
+/*
+ * The first VFP instruction after a context switch traps. Until the kernel runs it again,
+ * the PC is halfway through it or past it, although a vpush or vpop has yet to move sp.
+ */
+static bool may_have_trapped(unsigned long pc)
+{
+	int err = 0;
+	u32 before;
+
+	if (!IS_ENABLED(CONFIG_VFP))
+		return false;
+	if (!(pc & 1))
+		return (__mem_to_opcode_arm(stack_walk_load(pc - 4, TASK_SIZE, &err)) &
+			VFP_MOVES_SP_MASK) == VFP_MOVES_SP;
+
+	before = (u32)stack_walk_load_thumb(pc - 5, TASK_SIZE, &err) << 16 |
+		 stack_walk_load_thumb(pc - 3, TASK_SIZE, &err);
+	return (before & VFP_MOVES_SP_MASK) == VFP_MOVES_SP ||
+	       ((before & THUMB_VFP_MASK) == THUMB_VFP &&
+		(stack_walk_load_thumb(pc - 1, TASK_SIZE, &err) & VFP_COPROCESSOR_MASK) ==
+		VFP_COPROCESSOR);
+}
+
+bool arch_code_walk_start_user(struct code_frame *frame, struct pt_regs *regs)
+{
+	enter(frame, regs->uregs, regs->ARM_cpsr);
+	return regs == get_irq_regs() || !may_have_trapped(frame->walk.pc);
+}
+
+bool arch_code_walk_leave_signal(struct code_frame *frame, bool rt)
+{
+	const unsigned long cpsr = read_regs(frame, frame->walk.sp + (rt ? sizeof(siginfo_t) : 0) +
+						    offsetof(struct ucontext, uc_mcontext.arm_r0));
+
+	if (frame->failed_read)
+		return false;
+
+	enter(frame, frame->own_regs, cpsr);
+	return true;
+}
+
+bool arch_code_walk_start_kernel(struct code_frame *frame, struct pt_regs *regs)
+{
+	frame->mode = ARM_MODE_KERNEL;
+	if (IS_ENABLED(CONFIG_IRQSTACKS)) {
+		const unsigned long stack = (ulong)raw_cpu_read(irq_stack_ptr) - THREAD_SIZE;
+
+		frame->stacks[1] = (struct code_stack){ stack, THREAD_SIZE, stack };
+	}
+
+	enter(frame, regs->uregs, regs->ARM_cpsr);
+	frame->walk.pc |= KERNEL_THUMB_BIT;
+	/* perf_fetch_caller_regs() gives those of a function that a call has just left. */
+	if (regs->ARM_pc == regs->ARM_lr) {
+		frame->walk.interrupted = false;
+		frame->saved[!KERNEL_THUMB_BIT] = 0;
+	}
+	return true;
+}
+
+/* Entry code has the interrupted registers at sp, just below the stack that they describe. */
+bool arch_code_walk_leave_exception(struct code_frame *frame)
+{
+	const unsigned long regs = frame->walk.sp;
+	const unsigned long sp = code_read_stack(frame, regs + offsetof(struct pt_regs, ARM_sp));
+	unsigned long cpsr;
+
+	if (sp - regs - sizeof(struct pt_regs) > EXCEPTION_SLACK_BYTES)
+		return false;
+
+	cpsr = read_regs(frame, regs);
+	if (frame->failed_read || (cpsr & MODE_MASK) != SVC_MODE)
+		return false;
+
+	enter(frame, frame->own_regs, cpsr);
+	return true;
+}
+
+/* The entry code sets lr by hand, and returns with instructions that the decoder does not know. */
+enum frame_type arch_code_walk_kernel_type(unsigned long pc, bool interrupted)
+{
+	if (stack_walk_in_graph_exit(pc, GRAPH_EXIT_BYTES))
+		return FRAME_TYPE_INVALID;
+	return in_entry_text(pc) ? FRAME_TYPE_EXCEPTION : FRAME_TYPE_UNKNOWN;
+}
+
+unsigned long arch_code_walk_graph_key(struct code_frame *frame, unsigned int try)
+{
+	stack_walk_rewind_graph_exit(&frame->walk, GRAPH_EXIT_BYTES, GRAPH_EXIT_FRAME_BYTES);
+	return try ? 0 : frame->walk.sp;
+}
+
+bool arch_code_walk_caller_regs(const struct code_frame *frame, struct pt_regs *regs)
+{
+	regs->ARM_pc = frame->walk.pc;
+	regs->ARM_lr = frame->walk.pc;
+	regs->ARM_sp = frame->walk.sp;
+	frame_pointer(regs) = frame->saved[KERNEL_THUMB_BIT];
+	return true;
+}

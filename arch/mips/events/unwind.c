@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* MIPS's part in walks by frame rules. */
+#include <linux/perf/code_walk_arch.h>
+#include <linux/sched.h>
+
+#include <asm/cpu-features.h>
+#include <asm/irq.h>
+#include <asm/ptrace.h>
+
+#include "decode.h"
+
+/* A signal frame opens with room for four arguments and for code that is no longer there. */
+#define SIGNAL_HEAD_BYTES	24
+/* Where a ucontext has its sigcontext */
+#define CONTEXT_32		24
+#define CONTEXT_64		40
+/* Where that has the PC and the registers, each in 8 bytes whatever the ABI */
+#define O32_PC			8
+#define O32_REGS		16
+#define NEW_ABI_PC		576
+
+static_assert(IRQ_STACK_SIZE == THREAD_SIZE);
+
+/*
+ * A watch register matches the kernel's loads too. With interrupts off the exception does not
+ * clear it, so a load from the watched address would trap for ever.
+ */
+bool arch_code_walk_start_user(struct code_frame *frame, struct pt_regs *regs)
+{
+	frame->mode = MIPS_MODE_CPU | (cpu_has_mips16 ? MIPS_MODE_16 : 0);
+	if (IS_ENABLED(CONFIG_64BIT) && !test_thread_flag(TIF_32BIT_REGS))
+		frame->mode |= MIPS_MODE_64 |
+			       (test_thread_flag(TIF_32BIT_ADDR) ? MIPS_MODE_N32 : 0);
+
+	code_enter_interrupted(frame, regs->cp0_epc, regs->regs);
+	return !test_thread_flag(TIF_LOAD_WATCH);
+}
+
+static unsigned long read_sigcontext(struct code_frame *frame, unsigned long addr)
+{
+	if (!(frame->mode & MIPS_MODE_64) && IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		addr += 4;
+	return code_read_stack(frame, addr);
+}
+
+bool arch_code_walk_leave_signal(struct code_frame *frame, bool rt)
+{
+	const bool is_o32 = !(frame->mode & MIPS_MODE_64);
+	unsigned long context = frame->walk.sp + SIGNAL_HEAD_BYTES, pc;
+
+	if (rt)
+		context += sizeof(siginfo_t) +
+			   (is_o32 || (frame->mode & MIPS_MODE_N32) ? CONTEXT_32 : CONTEXT_64);
+
+	pc = read_sigcontext(frame, context + (is_o32 ? O32_PC : NEW_ABI_PC));
+	context += is_o32 ? O32_REGS : 0;
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
+		frame->own_regs[reg] = read_sigcontext(frame, context + 8 * reg);
+	if (frame->failed_read)
+		return false;
+
+	code_enter_interrupted(frame, pc, frame->own_regs);
+	return true;
+}
+
+/*
+ * An interrupt in the delay slot of a call leaves the PC at the call, with ra written already.
+ * That matters in a leaf's call of ftrace, as the leaf then has its return address only in at:
+ *
+ *	move	at, ra
+ *	jal	ftrace_caller
+ *	 addiu	sp, sp, -8
+ */
+static void enter_kernel(struct code_frame *frame, unsigned long pc, const unsigned long *regs)
+{
+	if (unlikely(regs[MIPS_GPR_RA] == pc + 8)) {
+		regs = memmove(frame->own_regs, regs, sizeof(frame->own_regs));
+		frame->own_regs[MIPS_GPR_RA] = regs[MIPS_GPR_AT];
+	}
+	code_enter_interrupted(frame, pc, regs);
+}
+
+bool arch_code_walk_start_kernel(struct code_frame *frame, struct pt_regs *regs)
+{
+	const unsigned long stack = (unsigned long)irq_stack[raw_smp_processor_id()];
+
+	frame->mode = MIPS_MODE_CPU | (IS_ENABLED(CONFIG_64BIT) ? MIPS_MODE_64 : 0);
+	frame->stacks[1] = (struct code_stack){ stack, THREAD_SIZE, stack };
+	enter_kernel(frame, regs->cp0_epc, regs->regs);
+
+	/* perf_fetch_caller_regs() gives those of a function that a call has just left. */
+	if (regs->cp0_epc == regs->regs[MIPS_GPR_RA]) {
+		frame->walk.interrupted = false;
+		memset(frame->saved, 0, sizeof(frame->saved));
+	}
+	return true;
+}
+
+static unsigned long read_gpr(struct code_frame *frame, unsigned long regs, unsigned int reg)
+{
+	return code_read_stack(frame, regs + offsetof(struct pt_regs, regs[reg]));
+}
+
+/* Entry code has the interrupted registers at sp, just below the stack that they describe. */
+bool arch_code_walk_leave_exception(struct code_frame *frame)
+{
+	const unsigned long regs = code_exception_regs(frame, THREAD_SIZE - IRQ_STACK_START);
+	unsigned long status, pc;
+
+	if (read_gpr(frame, regs, MIPS_GPR_SP) != regs + sizeof(struct pt_regs))
+		return false;
+
+	status = code_read_stack(frame, regs + offsetof(struct pt_regs, cp0_status));
+	pc = code_read_stack(frame, regs + offsetof(struct pt_regs, cp0_epc));
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
+		frame->own_regs[reg] = read_gpr(frame, regs, reg);
+	if (frame->failed_read || (status & KU_MASK) == KU_USER)
+		return false;
+
+	enter_kernel(frame, pc, frame->own_regs);
+	return true;
+}
+
+enum frame_type arch_code_walk_kernel_type(unsigned long pc, bool interrupted)
+{
+	return stack_walk_in_graph_exit(pc, GRAPH_EXIT_BYTES) ? FRAME_TYPE_INVALID :
+								FRAME_TYPE_UNKNOWN;
+}
+
+/*
+ * The graph tracer files a return address under its slot, and a leaf's under the word below
+ * its stack. Once ra has been reloaded or passed on by a tail call, the slot was nearly always
+ * the word below the caller's stack.
+ */
+unsigned long arch_code_walk_graph_key(struct code_frame *frame, unsigned int try)
+{
+	stack_walk_rewind_graph_exit(&frame->walk, GRAPH_EXIT_BYTES, sizeof(struct pt_regs));
+	if (!try && frame->pc_slot)
+		return frame->pc_slot;
+	return try < 2 ? frame->walk.sp - sizeof(long) : 0;
+}
+
+bool arch_code_walk_caller_regs(const struct code_frame *frame, struct pt_regs *regs)
+{
+	regs->cp0_epc = frame->walk.pc;
+	regs->regs[MIPS_GPR_RA] = frame->walk.pc;
+	regs->regs[MIPS_GPR_SP] = frame->walk.sp;
+	return true;
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where perf asks for a call chain by frame rules; the sysctl; and the life of the memory. */
+#include <linux/cleanup.h>
+#include <linux/init.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/perf/code_walk.h>
+#include <linux/sysctl.h>
+#include <linux/uaccess.h>
+#include <linux/workqueue.h>
+
+#include "deferred.h"
+#include "kernel.h"
+#include "record.h"
+#include "stats.h"
+#include "user.h"
+
+/*
+ * The memory stays for this long after the last event. A program that opens and closes
+ * events in a loop then neither allocates it anew each time, nor loses the rules.
+ */
+#define KEEP_MEMORY	HZ
+
+static int walks_user_code __read_mostly = 1;
+
+/* The innermost sample that is being prepared on this CPU */
+static DEFINE_PER_CPU(struct code_walk_sample *, current_sample);
+
+static DEFINE_MUTEX(memory_mutex);
+static bool has_events;
+
+static void free_memory(struct work_struct *work);
+static DECLARE_DELAYED_WORK(free_work, free_memory);
+
+static void free_memory(struct work_struct *work)
+{
+	guard(mutex)(&memory_mutex);
+	if (has_events)
+		return;
+
+	if (deferred_stop())
+		code_ranges_stop();
+	else
+		schedule_delayed_work(&free_work, KEEP_MEMORY);
+}
+
+/* Without the memory an event still works, and has the architecture's own call chains. */
+void code_walk_get(void)
+{
+	guard(mutex)(&memory_mutex);
+	has_events = true;
+	if (deferred_start())
+		code_ranges_start();
+}
+
+void code_walk_put(void)
+{
+	guard(mutex)(&memory_mutex);
+	has_events = false;
+	schedule_delayed_work(&free_work, KEEP_MEMORY);
+}
+
+void __code_walk_begin_sample(struct code_walk_sample *sample, struct perf_event *event)
+{
+	/* BPF can write a sample with preemption on. Its chain has been made by then. */
+	if (preemptible())
+		return;
+
+	sample->event = event;
+	sample->deferred = NULL;
+	sample->context = interrupt_context_level();
+	sample->outer = __this_cpu_read(current_sample);
+	barrier();
+	__this_cpu_write(current_sample, sample);
+}
+
+bool __code_walk_end_sample(struct code_walk_sample *sample, struct perf_event_header *header,
+			    struct perf_sample_data *data)
+{
+	__this_cpu_write(current_sample, sample->outer);
+	return sample->deferred && deferred_submit(sample->deferred, sample->event, header, data);
+}
+
+/* The sample that the current walk is for, or NULL if it is for one that cannot wait */
+static struct code_walk_sample *waiting_sample(void)
+{
+	struct code_walk_sample *sample = this_cpu_read(current_sample);
+
+	if (!sample || sample->context != interrupt_context_level())
+		return NULL;
+	return sample->deferred || record_can_wait(sample->event) ? sample : NULL;
+}
+
+/* The two walks of a sample that waits share one slot. */
+static struct deferred_sample *slot_for(struct code_walk_sample *sample)
+{
+	if (!sample)
+		return deferred_take_slot();
+	if (!sample->deferred)
+		sample->deferred = deferred_take_slot();
+	return sample->deferred;
+}
+
+/* The architecture's own unwinder stores the PC of @regs itself. */
+static void go_on_by_arch(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs,
+			  bool has_pc)
+{
+	entry->nr -= has_pc;
+	entry->entry->nr -= has_pc;
+	perf_callchain_kernel(entry, regs);
+}
+
+/*
+ * Stock Linux gives BPF a whole kernel chain from the first sample on. So where the rules end,
+ * the architecture's own unwinder goes on.
+ */
+static noinline void fall_back(const struct code_walk *walk, struct perf_callchain_entry_ctx *entry)
+{
+	struct pt_regs regs = {};
+
+	if (walk->frame.walk.interrupted || !arch_code_walk_caller_regs(&walk->frame, &regs))
+		return;
+
+	go_on_by_arch(entry, &regs, walk->is_stored);
+}
+
+static noinline void defer_kernel(const struct code_walk *walk,
+				  struct perf_callchain_entry_ctx *entry)
+{
+	struct code_walk_sample *sample = waiting_sample();
+	struct deferred_sample *slot = slot_for(sample);
+
+	if (slot) {
+		deferred_add_kernel(slot, walk, entry);
+		if (sample)
+			return;
+		deferred_submit(slot, NULL, NULL, NULL);
+	}
+	fall_back(walk, entry);
+}
+
+/*
+ * A few instructions have no rule, because no return can be reached from them. An unwinder that
+ * has tables from the compiler still knows their callers.
+ */
+static bool tables_know_better(const struct code_walk *walk, struct pt_regs *regs)
+{
+	return (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_ARM_UNWIND)) &&
+	       walk->stop == STOP_UNKNOWN_CODE && walk->frame.walk.interrupted &&
+	       (walk->frame.walk.pc & ~1UL) == instruction_pointer(regs);
+}
+
+bool code_walk_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	struct code_walk walk __uninitialized;
+	unsigned long access;
+
+	/* There is no decoder for microMIPS. */
+	if (!rcu_access_pointer(code_walk_cache) || IS_ENABLED(CONFIG_CPU_MICROMIPS))
+		return false;
+
+	guard(preempt_notrace)();
+	/* A load from beyond the stack is turned into one from NULL, which is a user address. */
+	access = stack_walk_begin_user();
+	if (!kernel_walk_begin(&walk, regs) || !perf_callchain_store(entry, walk.frame.walk.pc)) {
+		code_walk_run(&walk, entry);
+		if (unlikely(code_walk_needs_task(&walk)))
+			defer_kernel(&walk, entry);
+		else if (unlikely(tables_know_better(&walk, regs)))
+			go_on_by_arch(entry, regs, true);
+	}
+	stack_walk_end_user(access);
+	return true;
+}
+
+/* Returns whether the chain will be counted later. */
+static noinline bool defer_user(const struct code_walk *walk,
+				struct perf_callchain_entry_ctx *entry, unsigned int frames,
+				struct pt_regs *regs)
+{
+	struct code_walk_sample *sample = waiting_sample();
+	struct deferred_sample *slot = slot_for(sample);
+
+	if (!slot)
+		return false;
+
+	deferred_add_user(slot, walk, entry, frames, user_stack_pointer(regs));
+	if (!sample)
+		deferred_submit(slot, NULL, NULL, NULL);
+	return true;
+}
+
+bool code_walk_user(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
+{
+	struct code_walk walk __uninitialized;
+	const unsigned int before = entry->nr;
+	unsigned long access;
+	bool has_begun;
+
+	if (!READ_ONCE(walks_user_code) || !rcu_access_pointer(code_walk_cache) ||
+	    perf_guest_state())
+		return false;
+	if (perf_callchain_store(entry, instruction_pointer(regs)) || !stack_walk_can_read_user())
+		return true;
+
+	guard(preempt_notrace)();
+	access = stack_walk_begin_user();
+	has_begun = user_walk_begin(&walk, regs);
+	if (has_begun)
+		code_walk_run(&walk, entry);
+	stack_walk_end_user(access);
+
+	if (!has_begun)
+		code_walk_count_chain(STOP_BAD_FRAME, 1);
+	else if (!code_walk_needs_task(&walk) ||
+		 !defer_user(&walk, entry, entry->nr - before, regs))
+		code_walk_count_chain(walk.stop, entry->nr - before);
+	return true;
+}
+
+static const struct ctl_table code_walk_sysctls[] = {
+	{
+		.procname	= "perf_event_code_walk",
+		.data		= &walks_user_code,
+		.maxlen		= sizeof(walks_user_code),
+		.mode		= 0644,
+		.proc_handler	= proc_dointvec_minmax,
+		.extra1		= SYSCTL_ZERO,
+		.extra2		= SYSCTL_ONE,
+	},
+};
+
+static int __init code_walk_sysctl_init(void)
+{
+	/* Linux 6.12 does not declare the table const, but does not write to it. */
+	register_sysctl_sz("kernel", (void *)code_walk_sysctls, ARRAY_SIZE(code_walk_sysctls));
+	return 0;
+}
+device_initcall(code_walk_sysctl_init);

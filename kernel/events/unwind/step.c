@@ -1,0 +1,457 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stepper that applies cached rules, for user and kernel code alike. */
+#include <linux/container_of.h>
+
+#include "step.h"
+
+/*
+ * A sample may keep interrupts off for 40,000 instructions. A simple frame takes some 50, so a
+ * chain of those is no concern. The others are charged what they can cost, and a walk that has
+ * many of them leaves the rest to a task.
+ */
+#define INTERRUPT_BUDGET	16000
+#define FRAME_COST		350
+#define CHECKSUM_COST		200
+/* Its registers are read from a signal's frame, and its checksum covers a whole line. */
+#define INTERRUPTED_COST	900
+
+/* A program's entry code allocates no more stack than this before it calls. */
+#define ENTRY_FRAME_BYTES	40
+
+const struct cached_rule code_walk_bare_rules[] = {
+	[FRAME_TYPE_UNKNOWN] = { .base = RULE_BASE_NONE, .rule.type = FRAME_TYPE_UNKNOWN },
+	[FRAME_TYPE_EXCEPTION] = { .base = RULE_BASE_NONE, .rule.type = FRAME_TYPE_EXCEPTION },
+	[FRAME_TYPE_INVALID] = { .base = RULE_BASE_NONE, .rule.type = FRAME_TYPE_INVALID },
+};
+
+static struct code_walk *code_walk_of(struct stack_walk *walk)
+{
+	return container_of(walk, struct code_walk, frame.walk);
+}
+
+static bool stop(struct code_walk *walk, enum code_stop reason, unsigned long needed)
+{
+	walk->stop = reason;
+	walk->needed = needed;
+	return false;
+}
+
+static bool read_text(void *walk, unsigned long addr, u32 *word)
+{
+	int err = 0;
+
+	*word = stack_walk_load(addr, ((struct code_walk *)walk)->limit, &err);
+	return !err;
+}
+
+static const struct cached_rule *look_up(struct code_walk *walk, unsigned long pc, bool interrupted)
+{
+	const struct rule_cache *cache = walk->cache;
+	const struct code_range *text = &walk->text;
+	struct line_entry entry __uninitialized;
+	u32 checksum;
+
+	if (!interrupted && (text->flags & RANGE_FIXED)) {
+		const struct cached_rule *rule = rule_cache_find_call(cache, pc + text->bias);
+
+		if (rule)
+			return rule;
+	}
+
+	if (!rule_cache_find_line(cache, code_line_key(text, pc, interrupted), line_insn(pc),
+				  &entry))
+		return NULL;
+	if ((text->flags & RANGE_CHECKED) &&
+	    (!code_checksum(&checksum, text, pc, interrupted, entry.evidence, read_text, walk) ||
+	     checksum != entry.checksum))
+		return NULL;
+	return &cache->rules[entry.rule];
+}
+
+static bool find_rule(struct code_walk *walk, unsigned long pc, bool interrupted)
+{
+	const unsigned long addr = code_text_address(pc, interrupted);
+
+	if (unlikely(pc == walk->given_pc && walk->frame.walk.sp == walk->given_sp)) {
+		walk->rule = walk->given;
+		return true;
+	}
+
+	if (addr - walk->text.start >= walk->text.size) {
+		const struct code_range *range = code_ranges_find(walk->ranges, addr);
+
+		if (!range)
+			return stop(walk, STOP_NEEDS_RANGE, addr);
+		/* Only the flags can change, to stale, and then the range is not text. */
+		walk->text = data_race(*range);
+	}
+	/* In a line, an address that is not aligned would pass for the instruction below it. */
+	if (!(walk->text.flags & RANGE_TEXT) || !frame_is_aligned(pc))
+		return stop(walk, STOP_BAD_FRAME, addr);
+
+	walk->budget -= FRAME_COST + (walk->text.flags & RANGE_CHECKED ? CHECKSUM_COST : 0) +
+			(interrupted ? INTERRUPTED_COST : 0);
+	if (unlikely(walk->budget < 0))
+		return stop(walk, STOP_NEEDS_TIME, addr);
+
+	walk->rule = look_up(walk, pc, interrupted);
+	return walk->rule || stop(walk, STOP_NEEDS_RULE, addr);
+}
+
+/* A frame is accepted once it has a rule, even one that says that it cannot be left. */
+static bool accept(struct stack_walk *frame)
+{
+	struct code_walk *walk = code_walk_of(frame);
+
+	/* Some C libraries start a thread with a return address of zero. */
+	if (!frame->pc)
+		return stop(walk, STOP_ROOT, 0);
+
+	walk->rule = walk->ops->known_rule(frame->pc, frame->interrupted);
+	if (likely(!walk->rule) && !find_rule(walk, frame->pc, frame->interrupted))
+		return false;
+	return walk->rule->rule.type != FRAME_TYPE_INVALID || stop(walk, STOP_BAD_FRAME, frame->pc);
+}
+
+/*
+ * Let the walk read the stack that has @addr. It never reads any other memory by an address
+ * that it has found on a stack, because that could be a device's.
+ */
+bool code_walk_choose_stack(struct code_walk *walk, unsigned long addr)
+{
+	struct code_frame *frame = &walk->frame;
+	const struct code_range *range;
+
+	if (walk->has_copy || walk->mm == &init_mm) {
+		for (unsigned int i = 0; i < ARRAY_SIZE(frame->stacks); i++) {
+			if (addr - frame->stacks[i].start < frame->stacks[i].size) {
+				frame->stack = frame->stacks[i];
+				return true;
+			}
+		}
+		return stop(walk, walk->has_copy ? STOP_UNREADABLE : STOP_BAD_FRAME, addr);
+	}
+
+	if (addr >= walk->limit)
+		return stop(walk, STOP_BAD_FRAME, addr);
+	range = code_ranges_find(walk->ranges, addr);
+	if (!range)
+		return stop(walk, STOP_NEEDS_RANGE, addr);
+	if (!(READ_ONCE(range->flags) & RANGE_STACK))
+		return stop(walk, STOP_BAD_FRAME, addr);
+
+	frame->stack = (struct code_stack){ range->start, range->size, range->start };
+	/*
+	 * A program's entry code has no prologue, and can be given the rule of its neighbor. That
+	 * must not find a return address among the arguments and the auxiliary vector.
+	 */
+	if (walk->first_sp - range->start < range->size)
+		frame->stack.size = walk->first_sp - range->start;
+	return true;
+}
+
+static unsigned long register_value(const struct code_frame *frame, unsigned int reg)
+{
+	if (reg == FRAME_SP)
+		return frame->walk.sp;
+
+	for (unsigned int i = 0; i < FRAME_NR_SAVED; i++) {
+		if (reg == frame_saved_reg(i))
+			return frame->saved[i];
+	}
+	return frame->walk.interrupted ? frame->regs[reg] : 0;
+}
+
+/* Zero stands for a value that is not known. */
+static unsigned long evaluate(struct code_frame *frame, struct frame_value value)
+{
+	unsigned long sum;
+
+	if (value.kind < FRAME_REGISTER)
+		return 0;
+
+	sum = register_value(frame, value.reg) + value.offset;
+	return value.kind == FRAME_SLOT ? code_read_stack(frame, sum) : sum;
+}
+
+static bool apply_rule(struct code_frame *frame, const struct frame_rule *rule)
+{
+	const unsigned long pc = evaluate(frame, rule->pc), sp = evaluate(frame, rule->sp);
+	const bool is_tracer = FRAME_TRACER_REGS && !frame_same_value(rule->ra, rule->pc);
+	const unsigned long ra = is_tracer ? evaluate(frame, rule->ra) : 0;
+	unsigned long saved[FRAME_NR_SAVED];
+	bool is_stub = false;
+
+	/*
+	 * A stub needs no stack of its own if it keeps its return address in a callee-saved
+	 * register, as MIPS16e's floating-point stubs do in s2. That value serves only once,
+	 * so the walk cannot loop.
+	 */
+	for (unsigned int i = 0; i < FRAME_NR_SAVED; i++) {
+		saved[i] = evaluate(frame, rule->saved[i]);
+		if (frame_same_value(rule->saved[i], rule->pc) && sp == frame->walk.sp) {
+			saved[i] = 0;
+			is_stub = true;
+		}
+	}
+	if (frame->failed_read)
+		return false;
+
+	frame->pc_slot = rule->pc.kind == FRAME_SLOT ?
+			 register_value(frame, rule->pc.reg) + rule->pc.offset : 0;
+	frame->walk.pc = pc;
+	frame->walk.sp = sp;
+	frame->walk.changed_stack |= is_stub;
+	memcpy(frame->saved, saved, sizeof(saved));
+
+	/* Like an interrupt, ftrace can come between a function and its link register. */
+	frame->walk.interrupted = is_tracer;
+	if (is_tracer) {
+		memset(frame->own_regs, 0, sizeof(frame->own_regs));
+		frame->own_regs[FRAME_RA] = ra;
+		frame->regs = frame->own_regs;
+		frame->interrupted_mode = 0;
+	}
+	return true;
+}
+
+/* A read has failed. Returns whether it is worth trying the step again. */
+static bool change_stack(struct code_walk *walk)
+{
+	struct code_frame *frame = &walk->frame;
+	const unsigned long addr = frame->failed_read;
+
+	if (!IS_ALIGNED(addr, frame_word_size(frame->mode)))
+		return stop(walk, STOP_BAD_FRAME, addr);
+	if (addr - frame->stack.start < frame->stack.size)
+		return stop(walk, walk->has_copy || walk->mm == &init_mm ? STOP_UNREADABLE :
+									   STOP_NEEDS_PAGE, addr);
+
+	/* In the kernel, the function that moves to the interrupt stack keeps its frame behind. */
+	frame->walk.changed_stack = walk->mm == &init_mm;
+	return code_walk_choose_stack(walk, addr);
+}
+
+/* A failure leaves the frame as it was. */
+static bool step(struct stack_walk *frame)
+{
+	struct code_walk *walk = code_walk_of(frame);
+	const struct frame_rule *rule = &walk->rule->rule;
+
+	walk->is_stored = true;
+	frame->changed_stack = false;
+	/* This saves two reads that must fail: see code_walk_choose_stack(). */
+	if (unlikely(frame->sp == walk->first_sp) && !frame->interrupted)
+		return stop(walk, STOP_ROOT, 0);
+
+	/* A second try is with the stack that the first could not read. */
+	for (unsigned int tries = 0; tries < 2; tries++) {
+		walk->stop = STOP_BAD_FRAME;
+		walk->frame.failed_read = 0;
+		if (rule->type == FRAME_TYPE_CALL ? apply_rule(&walk->frame, rule) :
+						    walk->ops->leave(walk, rule->type)) {
+			walk->is_stored = false;
+			return true;
+		}
+		if (!walk->frame.failed_read || !change_stack(walk))
+			return false;
+	}
+	return stop(walk, STOP_BAD_FRAME, 0);
+}
+
+static bool untrace(struct stack_walk *frame)
+{
+	struct code_walk *walk = code_walk_of(frame);
+
+	return !frame->interrupted && walk->ops->untrace(walk);
+}
+
+/* A slot that cannot be read gives zero, which is in no range of text. */
+static __always_inline unsigned long load_or_zero(unsigned long addr, unsigned int size,
+						  unsigned long limit)
+{
+#ifdef stack_walk_load_or_zero
+	return stack_walk_load_or_zero(addr, limit);
+#else
+	int err = 0;
+
+	return code_load(addr, size, limit, &err);
+#endif
+}
+
+/**
+ * struct simple_run - the registers during a run of simple rules
+ * @bases: by &cached_rule.base: the saved registers, sp, and a value that is not aligned
+ * @rule: how to leave the frame that the run has reached
+ * @end: of the room in the chain
+ * @slot: the address that the last PC has been loaded from
+ */
+struct simple_run {
+	unsigned long bases[RULE_BASE_NONE + 1];
+	const struct cached_rule *rule;
+	const u64 *end;
+	unsigned long slot;
+};
+
+static __always_inline void load_saved(struct simple_run *run, const struct cached_rule *rule,
+				       unsigned long base, unsigned int size, unsigned long limit)
+{
+	const unsigned int slots = rule->slots;
+
+#pragma GCC unroll 4
+	for (unsigned int i = 0; i < FRAME_NR_SAVED; i++) {
+		if (slots & BIT(i))
+			run->bases[i] = load_or_zero(base + rule->rule.saved[i].offset, size,
+						     limit);
+	}
+	if (RULES_LOAD_SP && (slots & BIT(RULE_BASE_SP)))
+		run->bases[RULE_BASE_SP] = load_or_zero(base + rule->rule.sp.offset, size, limit);
+}
+
+/*
+ * Nearly every frame has a simple rule, and a caller in the same text whose rule is in the
+ * cache. This loop does just that case, and is a function of its own so that the compiler
+ * has nothing else to keep in registers. It leaves any frame that differs to step().
+ */
+static __always_inline u64 *run_simple_rules(struct simple_run *run, const struct code_walk *walk,
+					     u64 *next, const unsigned int size)
+{
+	const unsigned long limit = walk->frame.stack.start + walk->frame.stack.size;
+	const struct rule_cache *cache = walk->cache;
+	const u32 (*calls)[CALL_WAYS] = cache->calls, set_mask = cache->set_mask;
+	const struct code_range text = walk->text;
+	const struct cached_rule *rule = run->rule, *rules = cache->rules;
+	unsigned long last_slot = run->slot;
+
+	/* Or the compiler would add the offsets of these arrays for each frame. */
+	OPTIMIZER_HIDE_VAR(calls);
+	OPTIMIZER_HIDE_VAR(rules);
+	do {
+		const unsigned long base = run->bases[rule->base];
+		const unsigned long slot = base + rule->rule.pc.offset;
+		unsigned long pc;
+		u32 key, caller;
+
+		/* This one test keeps the walk both going upwards and inside the stack. */
+		if (unlikely(slot <= last_slot) || unlikely(base & (size - 1)))
+			break;
+
+		pc = load_or_zero(slot, size, limit);
+		if (unlikely(pc - text.start >= text.size))
+			break;
+
+		key = pc + text.bias;
+		if (unlikely(!call_set_find(calls[call_set(set_mask, key)], key, &caller)))
+			break;
+
+		*next++ = pc;
+		last_slot = slot;
+		run->bases[RULE_BASE_SP] = base + rule->rule.sp.offset;
+		if (rule->slots)
+			load_saved(run, rule, base, size, limit);
+		rule = &rules[caller];
+	} while (next != run->end);
+
+	run->rule = rule;
+	run->slot = last_slot;
+	return next;
+}
+
+static noinline u64 *run_simple(struct simple_run *run, const struct code_walk *walk, u64 *next)
+{
+	if (frame_word_size(walk->frame.mode) < sizeof(long))
+		return run_simple_rules(run, walk, next, sizeof(u32));
+	return run_simple_rules(run, walk, next, sizeof(long));
+}
+
+static u64 *store_run(struct stack_walk *frame, u64 *first, const u64 *end)
+{
+	struct code_walk *walk = code_walk_of(frame);
+	const struct code_stack *stack = &walk->frame.stack;
+	struct simple_run run __uninitialized;
+	u64 *next;
+
+	if (walk->rule->base == RULE_BASE_NONE || !(walk->text.flags & RANGE_FIXED) ||
+	    walk->has_copy || frame->sp - stack->start >= stack->size)
+		return first;
+
+	memcpy(run.bases, walk->frame.saved, sizeof(walk->frame.saved));
+	run.bases[RULE_BASE_SP] = frame->sp;
+	run.bases[RULE_BASE_NONE] = 1;
+	run.rule = walk->rule;
+	run.end = end;
+	run.slot = max(frame->sp - 1, stack->start + SIMPLE_RULE_REACH);
+	next = run_simple(&run, walk, first);
+	if (next == first)
+		return first;
+
+	memcpy(walk->frame.saved, run.bases, sizeof(walk->frame.saved));
+	walk->frame.pc_slot = run.slot;
+	walk->rule = run.rule;
+	frame->pc = next[-1];
+	frame->sp = run.bases[RULE_BASE_SP];
+	frame->interrupted = false;
+	return next;
+}
+
+static const struct stack_stepper rule_stepper = {
+	.step = step,
+	.accept = accept,
+	.untrace = untrace,
+	.store_run = store_run,
+};
+
+/* The architecture then sets the frame. The walk does not store that frame's PC. */
+void code_walk_init(struct code_walk *walk, const struct code_walk_ops *ops, struct mm_struct *mm)
+{
+	walk->frame.walk.graph_index = 0;
+	walk->frame.walk.probe = NULL;
+	walk->frame.mode = 0;
+	walk->frame.interrupted_mode = 0;
+	walk->frame.pc_slot = 0;
+	walk->ops = ops;
+	walk->mm = mm;
+	walk->limit = mm == &init_mm ? ULONG_MAX : TASK_SIZE;
+	walk->first_sp = mm->start_stack;
+	walk->budget = INTERRUPT_BUDGET;
+	walk->is_stored = true;
+	walk->has_copy = false;
+	walk->given_pc = 0;
+}
+
+/* Store callers until the walk stops. Call stack_walk_begin_user() first. */
+void code_walk_run(struct code_walk *walk, struct perf_callchain_entry_ctx *entry)
+{
+	struct stack_walk *frame = &walk->frame.walk;
+
+	guard(rcu)();
+	walk->stop = STOP_UNREADABLE;
+	walk->cache = rcu_dereference(code_walk_cache);
+	if (!walk->cache)
+		return;
+
+	walk->ranges = code_ranges_of(walk->mm, walk->owner, walk->cache);
+	walk->text.size = 0;
+	walk->frame.stack.size = 0;
+	code_walk_choose_stack(walk, frame->sp);
+
+	if (!stack_walk_accept(frame, &rule_stepper))
+		return;
+	if (walk->is_stored || !perf_callchain_store(entry, frame->pc))
+		stack_walk_callers(frame, &rule_stepper, entry);
+	if (entry->nr >= entry->max_stack || entry->contexts_maxed)
+		walk->stop = STOP_MAX_STACK;
+	else if (!code_walk_needs_task(walk) &&
+		 frame->sp + ENTRY_FRAME_BYTES - walk->first_sp <= 2 * ENTRY_FRAME_BYTES)
+		walk->stop = STOP_ROOT;
+}
+
+/* Copy a walk that has stopped, so that it can go on after its registers have gone. */
+void code_walk_copy(struct code_walk *to, const struct code_walk *from)
+{
+	memcpy(to, from, offsetof(struct code_walk, frame.own_regs));
+	memcpy(&to->rule, &from->rule, sizeof(*to) - offsetof(struct code_walk, rule));
+	to->frame.regs = to->frame.own_regs;
+	if (from->frame.walk.interrupted)
+		memcpy(to->frame.own_regs, from->frame.regs, sizeof(to->frame.own_regs));
+}
