@@ -85,39 +85,36 @@ bool __code_walk_end_sample(struct code_walk_sample *sample, struct perf_event_h
 	return sample->deferred && deferred_submit(sample->deferred, sample->event, header, data);
 }
 
+/*
+ * Is the sample one of the last of an event that ends with its task? The task is past
+ * code_walk_flush_task(), and perf stops reading once it has gone, so a late record would be
+ * missed. A CPU's event outlives the task, and is flushed when it is disabled.
+ */
+static bool event_is_ending(const struct code_walk_sample *sample)
+{
+	return sample && (sample->event->attach_state & PERF_ATTACH_TASK) &&
+	       (current->flags & PF_EXITING) && current->perf_code_walk.is_closed;
+}
+
 /* Return the sample that the current walk is for, or NULL if that sample cannot be deferred. */
 static struct code_walk_sample *waiting_sample(void)
 {
 	struct code_walk_sample *sample = this_cpu_read(current_sample);
 
-	if (!sample || sample->context != interrupt_context_level())
-		return NULL;
-	/*
-	 * An exiting task is past code_walk_flush_task(), so it will not wait for this sample.
-	 * perf stops reading once its last task has gone, and would miss a late record.
-	 */
-	if ((current->flags & PF_EXITING) && current->perf_code_walk.is_closed)
+	if (!sample || sample->context != interrupt_context_level() || event_is_ending(sample))
 		return NULL;
 	return sample->deferred || record_can_wait(sample->event) ? sample : NULL;
-}
-
-/*
- * Is the sample one of the last of an event that ends with its task? A walk that cannot wait has
- * all the text around it swept for later samples, and here none will come.
- */
-static bool event_is_ending(void)
-{
-	const struct code_walk_sample *sample = this_cpu_read(current_sample);
-
-	return sample && (sample->event->attach_state & PERF_ATTACH_TASK) &&
-	       (current->flags & PF_EXITING) && current->perf_code_walk.is_closed;
 }
 
 /* Return a slot, or NULL if none is free. The kernel and user walks of a sample share one. */
 static struct deferred_sample *slot_for(struct code_walk_sample *sample)
 {
+	/*
+	 * A walk that cannot wait has all the text around it swept for later samples. That is
+	 * wasted on an event that is ending.
+	 */
 	if (!sample)
-		return event_is_ending() ? NULL : deferred_take_slot();
+		return event_is_ending(this_cpu_read(current_sample)) ? NULL : deferred_take_slot();
 	if (!sample->deferred)
 		sample->deferred = deferred_take_slot();
 	return sample->deferred;

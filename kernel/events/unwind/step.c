@@ -597,8 +597,7 @@ void code_walk_run(struct code_walk *walk, struct perf_callchain_entry_ctx *entr
  */
 void code_walk_copy(struct code_walk *to, const struct code_walk *from)
 {
-	memcpy(to, from, offsetof(struct code_walk, frame.own_regs));
-	memcpy(&to->rule, &from->rule, sizeof(*to) - offsetof(struct code_walk, rule));
+	*to = *from;
 	to->frame.regs = to->frame.own_regs;
 	if (from->frame.walk.interrupted || from->mm != &init_mm)
 		memcpy(to->frame.own_regs, from->frame.regs, sizeof(to->frame.own_regs));

@@ -17,6 +17,8 @@
  * Compiled code can have one or two tail calls in a row, but hardly more.
  */
 #define MIN_HANDLERS		3
+/* Code that goes on for this long without an indirect jump is not a run of handlers. */
+#define LONGEST_HANDLER_INSNS	256
 /* A trampoline sets up one call or system call, and makes it. */
 #define TRAMPOLINE_INSNS	8
 /* The longest call sequence is a MIPS call with its delay slot. */
@@ -138,6 +140,9 @@ static struct call_hints find_epilogue(struct frame_analysis *analysis, struct f
  * Few handlers lead to the epilogue, so following control flow does not find it. Scan forwards
  * in address order instead, over handlers that leave sp alone. Compiled code is not mistaken
  * for this, as it has no such run of jumps without a prologue between them.
+ *
+ * The scan can take thousands of instructions, and each handler needs it. So it ends early at a
+ * later handler's jump or call whose rule is already known.
  */
 bool find_interpreter_frame(struct frame_analysis *analysis, struct frame_pos pos,
 			    struct frame_rule *rule)
@@ -145,7 +150,7 @@ bool find_interpreter_frame(struct frame_analysis *analysis, struct frame_pos po
 	struct frame_pos block = pos;
 	struct frame_rule found = {};
 	struct frame_insn insn;
-	unsigned int jumps;
+	unsigned int jumps, since_jump = 0;
 
 	if (frame_insn_align(pos.pc) == 2 || !analysis->is_user || analysis->is_generated)
 		return false;
@@ -153,9 +158,15 @@ bool find_interpreter_frame(struct frame_analysis *analysis, struct frame_pos po
 	jumps = block_count_jumps(&analysis->text, pos);
 	for (unsigned int count = 0; count < HANDLERS_SEARCH_INSNS && !found.type; count++) {
 		const unsigned long pc = pos.pc;
+		unsigned long next;
 
 		if (!fetch_insn(&analysis->text, &pos, &insn))
 			break;
+		since_jump = insn.flow == FRAME_FLOW_INDIRECT ? 0 : since_jump + 1;
+		if (since_jump > LONGEST_HANDLER_INSNS)
+			break;
+
+		next = pos.pc + (insn.delay_slot ? sizeof(u32) : 0);
 		if (insn.writes & BIT(FRAME_SP)) {
 			if (jumps >= MIN_HANDLERS && sp_change(&insn) > 0)
 				find_epilogue(analysis, block, &found);
@@ -163,8 +174,10 @@ bool find_interpreter_frame(struct frame_analysis *analysis, struct frame_pos po
 		}
 		if (insn.flow == FRAME_FLOW_INDIRECT && ++jumps >= MIN_HANDLERS)
 			analysis->store->lookup(analysis, pc, true, &found);
+		if (insn.flow == FRAME_FLOW_CALL && jumps >= MIN_HANDLERS)
+			analysis->store->lookup(analysis, next, false, &found);
 		if (insn.flow >= FRAME_FLOW_JUMP && !insn.condition)
-			block.pc = pos.pc + (insn.delay_slot ? sizeof(u32) : 0);
+			block.pc = next;
 	}
 	if (found.type != FRAME_TYPE_CALL || found.pc.kind != FRAME_SLOT ||
 	    !is_sp_relative(found.sp))

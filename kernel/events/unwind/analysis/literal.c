@@ -40,17 +40,29 @@ static __always_inline u16 half_of(u32 word, bool second)
 	return second == IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? word : word >> 16;
 }
 
-/* Scan backwards, as far as the function's start, for an instruction that loads from @addr. */
-static bool is_loaded(struct frame_text *text, unsigned long addr, u32 next)
+/*
+ * Scan backwards, as far as the function's start, for an instruction that loads the word at @pc.
+ * The second half of a 32-bit instruction can look like such a load, and would make a literal of
+ * the next function's prologue. So check that an instruction starts there:
+ *
+ *	bnez	r3, . + 18		@ ends in 0x0009, which is also C-SKY's "lrw r0, [pc, 984]"
+ */
+static bool is_loaded(struct frame_text *text, unsigned long pc, u32 next)
 {
+	const unsigned long addr = pc & ~3UL;
 	unsigned int reach = LITERAL_REACH_BYTES;
 	u32 word;
 
 	for (unsigned int back = 4; back <= reach; back += 4, next = word) {
+		const unsigned long at = (pc & ~2UL) - back;
+
 		if (!charge_scan(text, back) || !frame_read_word(text, addr - back, &word))
 			break;
-		if (frame_loads_literal(half_of(word, false), half_of(word, true), back) ||
-		    frame_loads_literal(half_of(word, true), half_of(next, false), back))
+		if (frame_loads_literal(half_of(word, false), half_of(word, true), back) &&
+		    frame_starts_insn(text, at))
+			return true;
+		if (frame_loads_literal(half_of(word, true), half_of(next, false), back) &&
+		    frame_starts_insn(text, at + 2))
 			return true;
 		if (reach == LITERAL_REACH_BYTES && !is_small(word) &&
 		    (frame_saves_link(word) || frame_saves_link(word >> 16)))
@@ -83,7 +95,7 @@ bool literal_at(struct frame_text *text, unsigned long pc)
 	if (frame_insn_align(pc) == 4)
 		return is_small(word);
 
-	return is_loaded(text, addr, word);
+	return is_loaded(text, pc, word);
 }
 
 /* Does a literal start at @pos, or after one 16-bit instruction that pads it to a word? */

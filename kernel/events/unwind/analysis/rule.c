@@ -174,7 +174,13 @@ static struct search *begin_outer(struct frame_analysis *analysis, struct frame_
 					     max_insns);
 
 	search->uses_store = true;
-	search->skip_ahead_at = analysis->text.budget - SMALL_FUNCTION_INSNS;
+	/*
+	 * In the kernel, a branch that skips ahead often leads to unreachable(), and so into the
+	 * next function. If that is a leaf, nothing shows that the path has left its own. Kernel
+	 * functions come to a call or a return soon enough without skipping.
+	 */
+	if (analysis->is_user)
+		search->skip_ahead_at = analysis->text.budget - SMALL_FUNCTION_INSNS;
 	path_begin(&search->path, pos, false);
 	return search;
 }

@@ -47,6 +47,17 @@ TEST(literal_after_a_call_is_no_return)
 	EXPECT_STREQ(CALL(4), "sp+8 *sp+4");
 }
 
+TEST(half_of_an_instruction_makes_no_literal_of_a_prologue)
+{
+	/*
+	 * The first function has its literal beyond the second, and a movi whose second half
+	 * seems to load the second's prologue.
+	 */
+	CSKY(0x14d3, LRW(24), 0xea03, LRW(8), JSR_R3, 0x1493, PUSH_R4_LR, 0x0020, OTHER, JSR_R3,
+	     POP_R4_LR, 0, 0x1234, 0);
+	EXPECT_STREQ(CALL(10), "sp+8 *sp+4");
+}
+
 TEST(size_of_a_large_frame_is_built_by_bseti)
 {
 	/* movi r3, 16; bseti r3, 16; addu sp, r3 */

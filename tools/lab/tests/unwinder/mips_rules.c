@@ -54,6 +54,15 @@ static const char *rule_for(unsigned int index, bool interrupted, unsigned int m
 #define SAMPLE(index)	rule_for(index, true, 0)
 #define CALL(index)	rule_for(index, false, 0)
 
+TEST(large_function_with_a_branch_into_the_next_leaf)
+{
+	const u32 end[] = { BNEZ(5), NOP, LW(31, 28), JR(31), ADD_SP(32), JR(31), NOP };
+
+	CODE(ADD_SP(-32), SW(31, 28));
+	memcpy(&text[100], end, sizeof(end));
+	EXPECT_STREQ(SAMPLE(2), "sp+32 *sp+28");
+}
+
 TEST(each_instruction_around_an_early_exit)
 {
 	CODE(BNEZ(4), NOP, JR(31), NOP, ADD_SP(-32), SW(31, 28), JAL, NOP, LW(31, 28), JR(31),
