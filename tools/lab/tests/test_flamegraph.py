@@ -151,6 +151,12 @@ class Recordings(Program):
         self.assertGreater(self.share("named;leaf"), 90)
         self.assertEqual(self.stacks().total() % 100003, 0)
 
+    def test_data_mapping_is_not_taken_for_the_text(self):
+        """The board is big-endian, so the host's perf shows no mapping's permissions."""
+        self.build()
+        self.draw(self.record("-g -d"), SYMFS=self.scratch / "build")
+        self.check_names()
+
     def test_truncated_or_foreign_file(self):
         self.build()
         archive = self.run_it()

@@ -147,15 +147,19 @@ def _perf(file: Path, shown: str, *arguments: str) -> Iterator[str]:
 class _Space:
     """The mappings of a process at one time, by file. A new mapping makes a new one of these."""
 
-    def __init__(self, process: str, mappings: dict[str, tuple[Mapping, ...]]):
+    def __init__(self, process: str, mappings: dict[str, tuple[Mapping, ...]],
+                 sampled: dict[str, Mapping]):
         self.process, self.mappings = process, mappings
+        # For each file, a mapping that has held a frame. All spaces share this.
+        self.sampled = sampled
         # Millions of lines name a few thousand frames, so each is parsed once.
         self.frame = cache(self._parse)
         # The number of each chain, by a hash of its text
         self.chains: dict[bytes, int] = {}
 
     def with_mapping(self, process: str, file: str, mapping: Mapping) -> "_Space":
-        return _Space(process, {**self.mappings, file: (mapping, *self.mappings.get(file, ()))})
+        return _Space(process, {**self.mappings, file: (mapping, *self.mappings.get(file, ()))},
+                      self.sampled)
 
     def _parse(self, line: str, is_kernel: bool, is_return: bool) -> Frame:
         found = FRAME.fullmatch(line)
@@ -165,6 +169,7 @@ class _Space:
             return Frame(f"/tmp/perf-{self.process}.map", address, is_kernel, is_return)
         for mapping in self.mappings.get(file, ()):
             if 0 <= address - mapping.start < mapping.size:
+                self.sampled[file] = mapping
                 return Frame(file, address - mapping.start + mapping.offset, is_kernel, is_return)
         return Frame(file, address, is_kernel, is_return)
 
@@ -187,7 +192,8 @@ def _may_be_kernel(line: str) -> bool:
 
 def _read_records(recording: Recording, records: Iterator[str]) -> None:
     """They come in the order of time."""
-    spaces: dict[str, _Space] = defaultdict(lambda: _Space("", {}))
+    sampled: dict[str, Mapping] = {}
+    spaces: dict[str, _Space] = defaultdict(lambda: _Space("", {}, sampled))
     for record in records:
         if " PERF_RECORD_" not in record and (found := SAMPLE.fullmatch(record)):
             command, process, thread, mode, time, period, event, text = found.groups()
@@ -207,6 +213,8 @@ def _read_records(recording: Recording, records: Iterator[str]) -> None:
             spaces[process] = spaces[process].with_mapping(process, file, recording.mappings[file])
             if build_id:
                 recording.build_ids.setdefault(file, set()).add(build_id)
+    # Where perf shows no permissions, a file's last mapping can be that of its data.
+    recording.mappings |= sampled
 
 
 def _read(file: Path, shown: str) -> Recording:
