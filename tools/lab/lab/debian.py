@@ -69,8 +69,8 @@ def upstream_source(name: str) -> Path:
 
 
 def binary(name: str) -> Path:
-    """The files of a binary package, without its dependencies."""
-    return _entry(name, ["download", name], "dpkg-deb -x ./*.deb src")
+    """The files of a binary package, without its dependencies. NAME/SUITE chooses the suite."""
+    return _entry(name.partition("/")[0], ["download", name], "dpkg-deb -x ./*.deb src")
 
 
 def foreign(suite: str, architecture: str, packages: list[str]) -> Path:

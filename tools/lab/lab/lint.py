@@ -104,9 +104,10 @@ def check_manual(base: str) -> list[Result]:
                         for binding in stock.glob("Documentation/devicetree/bindings/**/*.yaml")}
     changes |= {name: text for name, text in linux.series(base).items()
                 if name.startswith("Documentation/")}
-    # Nothing else needs these, and Debian has dt-schema only among its backports.
+    # Nothing else needs these. Only the backports have a dt-schema that is new enough.
+    schema = debian.binary(f"dt-schema/{root.SUITE}-backports")
     tools = root.bootstrap("root-manual", root.SUITE, MANUAL_PACKAGES.split(), "--variant=apt")
     recipe.build(f"manual-{base}", "manual", linux.source(base), compiler="gcc", changes=changes,
                  read={"/usr": tools / "usr", "/etc": tools / "etc",
-                       "/dt-schema": debian.binary("dt-schema") / "src"})
+                       "/dt-schema": schema / "src"})
     return [Result("Sphinx and dt_binding_check", "passed")]

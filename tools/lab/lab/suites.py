@@ -138,9 +138,10 @@ def _every_board() -> Iterator[Suite]:
         if boards.load(name).has_our_driver and not boards.load(name).second_cpu:
             yield _on(_board(name, cpus=4), ALL_TESTS, "all kselftests")
     for name in FAMILIES:
-        # On LoongArch, none is another name for dead.
+        # On LoongArch, none is another name for dead. C-SKY has no PMU without a node.
         yield from (_on(_board(name, cpus=2, irq=irq), PMU_TESTS)
-                    for irq in boards.load(name).irqs()[1:] if (name, irq) != ("la464", "none"))
+                    for irq in boards.load(name).irqs()[1:]
+                    if (name, irq) not in (("la464", "none"), ("ck860", "no-node")))
         yield from _long_loops(name)
     yield _kunit(_board("ck860"))
 
@@ -275,12 +276,13 @@ def _without_a_boot() -> Iterator[Suite]:
     for name, wanted in builds.configurations().items():
         yield Suite(f"configuration {name}, LINUX={wanted['base']}",
                     partial(builds.compile_configuration, name, wanted))
-    for base in (STABLE, MAINLINE):
-        for name in builds.PATCH_BOARDS:
-            yield Suite(f"each patch in turn, BOARD={name} LINUX={base}",
-                        partial(builds.compile_each_patch, base, name))
-        yield from (_compile(name, base) for name in builds.PATCH_BOARDS)
-        yield Suite(f"the manual and the bindings, LINUX={base}", partial(lint.check_manual, base))
+    # Only the patches for mainline are posted. Those for an older tree are applied all at once.
+    for name in builds.PATCH_BOARDS:
+        yield Suite(f"each patch in turn, BOARD={name} LINUX={MAINLINE}",
+                    partial(builds.compile_each_patch, MAINLINE, name))
+    yield from (_compile(name, MAINLINE) for name in builds.PATCH_BOARDS)
+    yield Suite(f"the manual and the bindings, LINUX={MAINLINE}",
+                partial(lint.check_manual, MAINLINE))
 
 
 def boards_for(base: str) -> list[str]:

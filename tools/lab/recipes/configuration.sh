@@ -57,7 +57,9 @@ read -ra objects <<<"$BUILT $ABSENT"
 rm -f "${objects[@]}"
 make_touched patched "$TOUCHED $BUILT $ABSENT" 2>&1 | tee log
 
-! grep -E '(events/|linux/perf/|stack_walk|frame_insn).*warning:' log || fail "the compiler has warned"
+# A warning from FORTIFY_SOURCE is in a stock header, and names our file only as a caller.
+ours='(events/|linux/perf/|stack_walk|frame_insn)'
+! grep -E "$ours.*warning:|inlined from .*$ours" log || fail "the compiler has warned"
 for object in $BUILT; do
 	[ -e "$object" ] || fail "$object is not built"
 done

@@ -16,9 +16,11 @@ SCRIPT = ("sysctl -qw kernel.perf_cpu_time_max_percent=0; "
           "perf record -q -m 1024 -e cycles -c 20011 -g --kernel-callchains sh -c "
           "'for i in 1 2 3 4 5 6 7 8; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
-# No call leads to these: an exception does, or a return into the graph tracer.
+# No call leads to these: an exception does, or a return into the graph tracer. The next frame is
+# an interrupted PC, which can happen to follow a call. do_vint() ends in a jump to irqentry_exit().
 NOT_CALLED = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.|"
-                        r"do_vint|csky_(irq|pagefault|trap)|(ftrace_)?return_to_handler")
+                        r"do_vint|irqentry_exit|csky_(irq|pagefault|trap)|"
+                        r"(ftrace_)?return_to_handler")
 
 
 def _arm_transfers(text):

@@ -11,6 +11,9 @@ from lab.accuracy.elf import Elf
 # Assembly whose CFI leaves its frame out.
 FALSE_CFI = ("ftrace_(graph_)?call(er)?|mips_cps_pm_restore|call_o32|"
              "ejtag_debug_handler|nmi_handler|except_vec_vi")
+# C-SKY's assembler puts a literal pool at a label of this function's inline assembly, so that
+# its branches lead into data.
+RUNS_INTO_DATA = "futex_cmpxchg_value_locked"
 
 
 def csky_excuse(elf, rows, question, answer):
@@ -32,7 +35,7 @@ def csky_excuse(elf, rows, question, answer):
 def judge(board, config):
     arch = boards.load(board).arch
     elf = Elf(arch, kernel.build(arch, "6.12", "patched", config) / "vmlinux")
-    verdicts = cfi.judge(elf, FALSE_CFI)
+    verdicts = cfi.judge(elf, FALSE_CFI + f"|{RUNS_INTO_DATA}" * (arch.linux == "csky"))
     differ = [(question, answer) for verdict, question, answer in verdicts.failures
               if verdict == "wrong"]
     rows = cfi.read_rows(elf) if arch.linux == "csky" else None

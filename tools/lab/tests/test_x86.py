@@ -8,7 +8,7 @@ from support import CHAINS
 BOARD = "x86-64"
 LOAD = """(sleep 1; touch /tmp/enough) &
     until [ -e /tmp/enough ]; do
-        (for i in 1 2 3; do find /sys/devices /proc/1 | wc & done; wait) >/dev/null 2>&1
+        (for i in 1 2 3 4; do find /sys/devices /proc/1 | wc & done; wait) >/dev/null 2>&1
     done"""
 COMPARE = """
     address() {{ awk -v name=$1 '$3 == name {{ print "0x" $1 }}' /proc/kallsyms; }}

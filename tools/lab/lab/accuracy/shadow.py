@@ -113,6 +113,9 @@ def _truth(line: str, sample: Sample, files: dict[str, Elf], how: str = "") -> T
     _, pc, *words = line.split()
     if how == TRACES:
         words = _without_exits(words, sample)
+    # Late in sigreturn(), the task already has the registers of the code that was interrupted.
+    if words and sample.chain and words[0] == f"{sample.chain[0]:x}:0":
+        pc = words.pop(0).partition(":")[0]
     frames, needed = [(int(pc, 16), SYSCALL_BYTES)], len(words) + 1
     for word in words:
         back, callee = (int(number, 16) for number in word.split(":"))

@@ -23,7 +23,7 @@ static void raise_signal(void)
 TEST(chain_goes_through_a_signal_handler)
 {
 	const int kinds[] = { 0, SA_SIGINFO, SA_ONSTACK };
-	/* This lies above the frames that the signal interrupts. */
+	/* The alternate stack lies above the frames that the signal interrupts. */
 	char other_stack[65536];
 
 	ASSERT_EQ(sigaltstack(&(stack_t){ .ss_sp = other_stack, .ss_size = sizeof(other_stack) },
@@ -75,7 +75,7 @@ TEST(chain_goes_through_a_function_that_never_returns)
 }
 
 #if defined(__mips__) && _MIPS_SIM == _ABIO32
-/* As libgcc has them, for MIPS16e code to call a function that returns a float. */
+/* libgcc has stubs like this, for MIPS16e code to call a function that returns a float. */
 void stub_with_no_stack(work_t *work);
 asm(".pushsection .text; .globl stub_with_no_stack; .ent stub_with_no_stack;"
 	"stub_with_no_stack: move $18, $31; move $25, $4; jalr $25; jr $18;"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting on a CPU's PMU, whichever driver it has. */
+#include <time.h>
+
 #include "pmu_helpers.h"
 
 #define LOOP		100000000ULL
@@ -109,7 +111,7 @@ TEST_F_TIMEOUT(counting, wraps_are_not_lost, 200)
 	__u64 unit, count;
 	int cycles;
 
-	/* On the CPU, as a task's event would be read at each context switch. */
+	/* Count on the CPU, as a task's event would be read at each context switch. */
 	ASSERT_TRUE(run_on_cpu(0));
 	cycles = open_on(&attr, -1, 0, -1);
 	ASSERT_GE(cycles, 0);
@@ -141,7 +143,7 @@ TEST_F(counting, group_led_by_a_software_event)
 	struct perf_event_attr attr = loop_instructions();
 	int cycles, instructions;
 
-	/* Both with one mode filter, as some PMUs have only one. */
+	/* Both events exclude the same modes, as some PMUs have only one filter. */
 	attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	cycles = join(attr, leader);
 	instructions = join(loop_instructions(), leader);
@@ -188,7 +190,7 @@ TEST_F_TIMEOUT(counting, order_in_a_group_does_not_matter, 200)
 {
 	bool opens[256];
 
-	/* Cycles, then branch misses. */
+	/* This group, of cycles and branch misses, has to open. */
 	EXPECT_TRUE(group_opens(_metadata, 3 << 2, 2));
 
 	/* Turning a group round and swapping its first two lead to every order. */
@@ -262,8 +264,11 @@ TEST_F(counting, events_have_names_in_sysfs)
 TEST_F(counting, multiplexed_counts_scale)
 {
 	struct perf_event_attr attr = INSTRUCTIONS;
+	struct timespec tick;
 	int fds[12];
 
+	/* Where sched_clock() counts jiffies, an event's running time can be off by a tick. */
+	ASSERT_EQ(clock_getres(CLOCK_MONOTONIC_COARSE, &tick), 0);
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
 		fds[i] = open_event(&attr);
@@ -279,7 +284,8 @@ TEST_F(counting, multiplexed_counts_scale)
 		ASSERT_EQ(read(fds[i], &value, sizeof(value)), sizeof(value));
 		ASSERT_GT(value.running, 0);
 		EXPECT_LT(value.running, value.enabled);
-		EXPECT_NEAR((double)value.count * value.enabled / value.running, 5 * LOOP, 50);
+		EXPECT_NEAR((double)value.count * value.enabled / value.running, 5 * LOOP,
+			    50 + 1000ULL * tick.tv_nsec / value.running);
 	}
 }
 

@@ -157,7 +157,7 @@ TEST(real_time_task_gets_its_callers_without_waiting_for_them)
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		SKIP(return, "this user has no real-time priority");
 
-	/* Until its stack's mapping is known, only one page of it is copied. */
+	/* Until the kernel knows the stack's mapping it copies only a page, so sample twice. */
 	for (int round = 0; round < 2; round++) {
 		ASSERT_EQ(sample(round ? spin_in_real_time : spin), 0);
 		usleep(LONGEST_WAIT_US);

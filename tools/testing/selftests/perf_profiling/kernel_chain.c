@@ -89,7 +89,7 @@ static bool is_untraced(const char *function)
 	return found;
 }
 
-/* Returns a bit for each that it has hidden, which leaves out those that the user had. */
+/* Add lock_waits[] to the tracer's notrace list. Returns a bit for each that was not in it. */
 static unsigned int hide_lock_waits(void)
 {
 	unsigned int hidden = 0;
@@ -276,7 +276,7 @@ static void check_share(struct __test_metadata *_metadata, struct ring *ring, co
 		if (HAS(names, " task_work_run "))
 			continue;
 #ifdef __mips__
-		/* This replaces a return address before it has noted it. */
+		/* This function replaces a return address before it has recorded it. */
 		if (HAS(names, " prepare_ftrace_return ") && !HAS(names, "faccessat"))
 			continue;
 #endif

@@ -47,7 +47,7 @@ struct tally {
 	unsigned int other;
 };
 
-/* Of the samples in spin(), or of all. A whole chain has the landmark, at @depth if given. */
+/* Count the samples in spin(), or all. A whole chain has the landmark, at @depth if given. */
 static inline struct tally count_chains(bool only_spin, unsigned int depth)
 {
 	struct tally tally = {};

@@ -6,7 +6,7 @@
 
 static void __attribute__((constructor(101))) skip_before_armv7(void)
 {
-	/* Such as "v6l" */
+	/* The platform is a string such as "v6l". */
 	const char *platform = (const char *)getauxval(AT_PLATFORM);
 
 	if (!platform || platform[1] >= '7')

@@ -90,7 +90,7 @@ TEST_F(privacy, no_sample_is_taken_in_the_kernel)
 	const __u64 *sample;
 	int fd = -1;
 
-	/* Branches, which a PMU can be later for, and then instructions */
+	/* Sample branches, whose overflows can come later, and then instructions. */
 	attr.sample_period = 53;
 	attr.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
 	for (int pass = 0; pass < 2; pass++) {
@@ -149,7 +149,7 @@ static noinline __section("secret") __aligned(OWN_PAGE) void secret_caller(void 
 	keep(work);
 }
 
-/* So that nothing else is in its page. */
+/* Pad the section, so that no other code shares its page. */
 asm(".pushsection secret, \"ax\"; .subsection 1; .balign 65536; .popsection");
 
 static uintptr_t secret_return;
@@ -161,7 +161,7 @@ static void note_caller_and_spin(void)
 		keep(i);
 }
 
-/* With zeros in place of the code at @page. Anything but zero is a failure. */
+/* Sample with zeros in place of the code at @page. Any result but zero is a failure. */
 static int count_secret_frames(void *page)
 {
 	unsigned int samples = 0, shown = 0;

@@ -88,7 +88,7 @@ static noinline void sleep_with_mark(unsigned long mark)
 	const long delay[] = { 0, 1000000 };
 
 	keep(kept);
-	/* Directly, as the C library is free to use the register on the way. */
+	/* Avoid the C library's nanosleep(), which is free to use the register. */
 	syscall(__NR_nanosleep, delay, NULL);
 	keep(kept);
 }

@@ -41,7 +41,7 @@ static char *place;
 
 static void call_relay(void)
 {
-	/* With the bit that chooses the instruction set. */
+	/* Keep bit 0 of the address, which chooses Thumb or MIPS16e. */
 	typeof(small_relay) *relay = (void *)place + ((uintptr_t)small_relay & 1);
 
 	relay(spin);

@@ -54,7 +54,7 @@ static bool mode_is(const char *wanted)
 	return !strcmp(mode, wanted);
 }
 
-/* This comes first: any other test would reveal a dead interrupt for it. */
+/* This test must run first, before another has made the driver notice a dead interrupt. */
 TEST_F(sampling, task_that_runs_in_short_bursts)
 {
 	struct perf_event_attr attr = every(CYCLES, PERIOD);
@@ -156,7 +156,7 @@ TEST_F(sampling, pending_overflow_survives_other_events)
 	if (!mode_is("interrupt"))
 		SKIP(return, "a timer takes the samples");
 
-	/* So that perf leaves it running when it makes room for the other. */
+	/* Pin the event, so that perf leaves it running when it schedules the other. */
 	attr.pinned = 1;
 	ASSERT_GE(other, 0);
 	ASSERT_EQ(ring_map(&self->ring, open_event(&attr)), 0);
@@ -245,7 +245,7 @@ TEST_F(sampling, slow_samples_lower_the_rate_limit)
 
 	ASSERT_TRUE(read_text(limit, saved_limit, sizeof(saved_limit)));
 	ASSERT_TRUE(read_text(share, saved_share, sizeof(saved_share)));
-	/* That allows a sample 100 ns. */
+	/* These limits allow a sample 100 ns, so the event is sure to be throttled. */
 	if (!write_text(share, "1") || !write_text(limit, "100000"))
 		SKIP(return, "cannot change the limits");
 	EXPECT_EQ(ring_map(&self->ring, open_event(&attr)), 0);

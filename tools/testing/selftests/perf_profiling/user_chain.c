@@ -28,7 +28,7 @@
 #define LARGE_FRAME	70000
 #endif
 
-/* Of the chains by frame records */
+/* The share of wrong chains that is allowed when the kernel follows frame records */
 #ifndef WRONG_PERCENT
 #define WRONG_PERCENT	0
 #endif
