@@ -32,12 +32,19 @@ def csky_excuse(elf, rows, question, answer):
     return None
 
 
+def is_bare_return(elf, question, answer):
+    """A return that frees no stack has no frame, even where GCC's CFI is left from other code."""
+    code = elf.instructions(question.insn.address, question.insn.address + 8)
+    return (question.where == "sample" and answer.startswith("sp+0 ra+0") and
+            [str(insn).strip() for insn in code] == ["jr ra", "nop"])
+
+
 def judge(board, config):
     arch = boards.load(board).arch
     elf = Elf(arch, kernel.build(arch, "6.12", "patched", config) / "vmlinux")
     verdicts = cfi.judge(elf, FALSE_CFI + f"|{RUNS_INTO_DATA}" * (arch.linux == "csky"))
     differ = [(question, answer) for verdict, question, answer in verdicts.failures
-              if verdict == "wrong"]
+              if verdict == "wrong" and not is_bare_return(elf, question, answer)]
     rows = cfi.read_rows(elf) if arch.linux == "csky" else None
     reasons = [rows and csky_excuse(elf, rows, question, answer) for question, answer in differ]
     print(f"# {board} {config}: differences from the CFI:", dict(Counter(reasons)))
