@@ -30,7 +30,7 @@ def csky_registers() -> list[Result]:
 
 
 def python(names: str, base: str, board: str) -> list[Result]:
-    """names: unittest's modules and classes. The board is for those that run on any."""
+    """names: unittest's modules and classes. The board is for tests that run on any."""
     done = subprocess.run([sys.executable, LAB / "tests/run.py", *names.split()], text=True,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           env={**os.environ, "LINUX": base, "BOARD_UNDER_TEST": board})

@@ -2,6 +2,12 @@
 """run.py NAME...: runs unittest modules or classes, and reports in TAP."""
 import sys
 import unittest
+from pathlib import Path
+
+from lab import depends
+
+# The import starts the watching, which has to begin before a test's own module is run.
+depends.on_sources([Path(__file__)])
 
 
 def cases(suite):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from unittest import mock
 
 from lab import CACHE, LAB, TOP, LabError, depends, limits, root
@@ -187,3 +188,12 @@ class Limits(LabTest):
                             (b"[b]\nCost = at most 1\nCost = at most 2", "already exists"),
                             ("[b]".encode("utf-16"), "can't decode")):
             self.assertRaisesRegex(LabError, cause, self.judge, text, {})
+
+
+class OwnModule(LabTest):
+    def test_suite_depends_on_the_module_that_has_its_tests(self):
+        if depends.VARIABLE not in os.environ:
+            self.skipTest("not run as a suite")
+        logged = depends.read_log(Path(os.environ[depends.VARIABLE]))
+        self.assertIn("tools/lab/tests/test_results.py",
+                      [each.name for each in logged if isinstance(each, depends.Source)])
