@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """When a suite is run again, tried on made-up suites in a copy of the lab; and limits."""
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -182,6 +183,12 @@ class Limits(LabTest):
             self.assertEqual(self.judge(text, {"Cost": 10, "Rate": 2.5}), [])
             self.assertEqual(self.judge(text, {"Cost": 10.1, "Rate": 2.4}), ["Cost", "Rate"])
             self.assertEqual(self.judge(text, {"Cost": None, "New": 0}), ["Cost", "New"])
+
+    def test_those_of_check_all_can_be_read(self):
+        for command in ("accuracy", "bench"):
+            text = (LAB / f"limits/{command}.ini").read_text()
+            for subject in re.findall(r"^\[(.+)\]$", text, re.MULTILINE):
+                self.assertTrue(limits.read(command, subject), subject)
 
     def test_bad_limit_is_named(self):
         for text, cause in ((b"[b]\nCost = under 10", "'Cost' of b is 'under 10'"),

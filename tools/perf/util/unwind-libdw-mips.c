@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A function that has not saved ra has no CFI rule for it. On MIPS, libdw takes
- * that for the end of the stack, so the step out of such a function is made here.
- */
+/* Corrections to the way in which libdw unwinds MIPS code. */
 #include <dwarf.h>
 #include <gelf.h>
+#include <linux/compiler.h>
 #include <stdlib.h>
 
 #include "../../arch/mips/include/uapi/asm/perf_regs.h"
@@ -16,20 +14,38 @@
 #define FP	PERF_REG_MIPS_R30
 #define RA	PERF_REG_MIPS_R31
 
-static bool is_mips(Dwfl_Module *module)
+static int read_machine(Dwfl_Module *module, void **data __maybe_unused,
+			const char *name __maybe_unused, Dwarf_Addr start __maybe_unused,
+			void *machine)
 {
 	GElf_Ehdr header;
 	Dwarf_Addr bias;
 
-	return gelf_getehdr(dwfl_module_getelf(module, &bias), &header) &&
-	       header.e_machine == EM_MIPS;
+	if (!gelf_getehdr(dwfl_module_getelf(module, &bias), &header))
+		return DWARF_CB_OK;
+
+	*(GElf_Half *)machine = header.e_machine;
+	return DWARF_CB_ABORT;
 }
 
-static Dwarf_Frame *find_frame(Dwfl_Module *module, Dwarf_Addr pc)
+/* Generated code is in no module, so go by the first module that has an ELF header. */
+static bool is_mips(Dwfl *dwfl)
 {
+	GElf_Half machine = EM_NONE;
+
+	dwfl_getmodules(dwfl, read_machine, &machine, 0);
+	return machine == EM_MIPS;
+}
+
+static Dwarf_Frame *find_frame(Dwfl *dwfl, Dwarf_Addr pc)
+{
+	Dwfl_Module *module = dwfl_addrmodule(dwfl, pc);
 	Dwarf_Frame *frame;
 	Dwarf_Addr bias;
 	Dwarf_CFI *cfi;
+
+	if (!module)
+		return NULL;
 
 	cfi = dwfl_module_eh_cfi(module, &bias);
 	if (cfi && !dwarf_cfi_addrframe(cfi, pc - bias, &frame))
@@ -60,23 +76,24 @@ static bool find_caller(Dwarf_Frame *frame, struct regs_dump *regs, Dwarf_Word *
 	return true;
 }
 
-/* If the sample is in such a function, make its caller the thread's first frame. */
+/*
+ * A function that has not saved ra has no CFI rule for it, which libdw takes for the end of the
+ * stack. If the sample is in such a function, make its caller the thread's first frame.
+ */
 bool libdw__leave_mips_leaf(Dwfl_Thread *thread, struct regs_dump *regs,
 			    bool (*read)(Dwfl *, Dwarf_Addr, Dwarf_Word *, void *), void *arg,
 			    Dwarf_Word *leaf_pc)
 {
 	Dwfl *dwfl = dwfl_thread_dwfl(thread);
 	Dwarf_Word sp, fp, fp_slot, ra;
-	Dwfl_Module *module;
 	Dwarf_Frame *frame;
 	bool is_leaf;
 
-	if (perf_reg_value(leaf_pc, regs, PERF_REG_MIPS_PC) || perf_reg_value(&ra, regs, RA) ||
-	    perf_reg_value(&fp, regs, FP))
+	if (!is_mips(dwfl) || perf_reg_value(leaf_pc, regs, PERF_REG_MIPS_PC) ||
+	    perf_reg_value(&ra, regs, RA) || perf_reg_value(&fp, regs, FP))
 		return false;
 
-	module = dwfl_addrmodule(dwfl, *leaf_pc);
-	frame = module && is_mips(module) ? find_frame(module, *leaf_pc) : NULL;
+	frame = find_frame(dwfl, *leaf_pc);
 	is_leaf = frame && find_caller(frame, regs, &sp, &fp_slot);
 	free(frame);
 	if (!is_leaf || !ra || (fp_slot && !read(dwfl, fp_slot, &fp, arg)))
@@ -85,4 +102,24 @@ bool libdw__leave_mips_leaf(Dwfl_Thread *thread, struct regs_dump *regs,
 	/* As for any caller, the address is one inside the call. */
 	dwfl_thread_state_register_pc(thread, ra - 1);
 	return dwfl_thread_state_registers(thread, SP, 2, (Dwarf_Word[]){ sp, fp });
+}
+
+/*
+ * Where there is no CFI, libdw takes s8 for a pointer to a frame record, which MIPS does not
+ * have. The frames that it finds that way are wrong, so the chain has to end at @pc.
+ */
+bool libdw__mips_lacks_cfi(Dwfl_Frame *state, Dwarf_Addr pc)
+{
+	Dwfl *dwfl = dwfl_thread_dwfl(dwfl_frame_thread(state));
+	Dwarf_Frame *frame;
+
+	if (!is_mips(dwfl))
+		return false;
+
+	frame = find_frame(dwfl, pc);
+	if (!frame)
+		return true;
+
+	free(frame);
+	return false;
 }
