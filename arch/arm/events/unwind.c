@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ARM's part in walks by frame rules. */
+#include <linux/kprobes.h>
 #include <linux/perf/code_walk_arch.h>
 
 #include <asm/irq_regs.h>
+#include <asm/opcodes.h>
 #include <asm/ptrace.h>
 #include <asm/sections.h>
 #include <asm/ucontext.h>
@@ -117,4 +119,45 @@ bool arch_code_walk_caller_regs(const struct code_frame *frame, struct pt_regs *
 	regs->ARM_sp = frame->walk.sp;
 	frame_pointer(regs) = frame->saved[KERNEL_THUMB_BIT];
 	return true;
+}
+
+/*
+ * A kprobe in Thumb code is registered with bit 0 of its address set or clear. It replaces both
+ * halves of a 32-bit instruction, of which the first can be in the previous word.
+ */
+static void undo_thumb_kprobes(unsigned long addr, u16 halves[2])
+{
+	for (int i = -1; i < 2; i++) {
+		void *at = (void *)addr + 2 * i;
+		const struct kprobe *probe = get_kprobe(at + 1) ?: get_kprobe(at);
+		u32 insn;
+
+		if (!probe)
+			continue;
+
+		insn = probe->opcode;
+		if (__opcode_is_thumb32(insn)) {
+			const u16 second = __opcode_thumb32_second(insn);
+
+			if (i < 1)
+				halves[i + 1] = __opcode_to_mem_thumb16(second);
+			insn = __opcode_thumb32_first(insn);
+		}
+		if (i >= 0)
+			halves[i] = __opcode_to_mem_thumb16(insn);
+	}
+}
+
+void arch_code_walk_undo_kprobes(unsigned long addr, u32 *word)
+{
+	const struct kprobe *probe;
+
+	if (IS_ENABLED(CONFIG_THUMB2_KERNEL)) {
+		undo_thumb_kprobes(addr, (u16 *)word);
+		return;
+	}
+
+	probe = get_kprobe((void *)addr);
+	if (probe)
+		*word = __opcode_to_mem_arm(probe->opcode);
 }

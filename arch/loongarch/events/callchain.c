@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call chains from the kernel's own unwinder, and from the frame records of user code. */
 #include <linux/container_of.h>
+#include <linux/kprobes.h>
 #include <linux/perf/stack_walk.h>
 
+#include <asm/stack_walk.h>
 #include <asm/unwind.h>
 
 struct loongarch_walk {
@@ -10,24 +12,45 @@ struct loongarch_walk {
 	struct unwind_state state;
 };
 
-/* The unwinder checks its own progress, and sees through the graph tracer. */
+/* The unwinder checks its own progress. */
 static bool step(struct stack_walk *walk)
 {
 	struct unwind_state *state = &container_of(walk, struct loongarch_walk, walk)->state;
 
 	unwind_next_frame(state);
 	walk->pc = unwind_get_return_address(state);
+	walk->sp = state->sp;
 	return !unwind_done(state);
 }
 
 static bool accept(struct stack_walk *walk)
 {
-	return walk->pc;
+	return walk->pc && !stack_walk_in_graph_exit(walk->pc, GRAPH_EXIT_BYTES) &&
+	       !is_kretprobe_trampoline(walk->pc);
+}
+
+/*
+ * The unwinder restores the return addresses that the graph tracer has replaced. It stops at a
+ * kretprobe's trampoline, and at the call that return_to_handler() itself makes. Move it on from
+ * there to the real caller.
+ */
+static bool untrace(struct stack_walk *walk)
+{
+	struct unwind_state *state = &container_of(walk, struct loongarch_walk, walk)->state;
+
+	stack_walk_rewind_graph_exit(walk, GRAPH_EXIT_BYTES, sizeof(struct pt_regs));
+	if (!stack_walk_untrace_kernel(walk, walk->sp - GRAPH_FAKE_OFFSET))
+		return false;
+
+	state->pc = walk->pc;
+	state->sp = walk->sp;
+	return true;
 }
 
 static const struct stack_stepper kernel_stepper = {
 	.step = step,
 	.accept = accept,
+	.untrace = untrace,
 };
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)

@@ -5,11 +5,9 @@
 #include <asm/irq.h>
 #include <asm/ptrace.h>
 #include <asm/sigcontext.h>
+#include <asm/stack_walk.h>
 #include <asm/ucontext.h>
 #include <asm/unwind.h>
-
-/* The length of return_to_handler in mcount.S and mcount_dyn.S, up to its return */
-#define GRAPH_EXIT_BYTES	44
 
 static_assert(IRQ_STACK_SIZE == THREAD_SIZE);
 

@@ -154,4 +154,11 @@ unsigned long arch_code_walk_graph_key(struct code_frame *frame, unsigned int tr
  */
 bool arch_code_walk_caller_regs(const struct code_frame *frame, struct pt_regs *regs);
 
+/*
+ * *@word has been read from kernel text at @addr. Put back into it whatever kprobes have replaced.
+ * This is called with preemption disabled. An architecture needs its own version only if
+ * &kprobe.opcode does not hold the bytes as they were in memory.
+ */
+void arch_code_walk_undo_kprobes(unsigned long addr, u32 *word);
+
 #endif /* _LINUX_PERF_CODE_WALK_ARCH_H */

@@ -86,12 +86,14 @@ bool __code_walk_end_sample(struct code_walk_sample *sample, struct perf_event_h
 }
 
 /*
- * Is the sample one of the last of an event that ends with its task? The task is past
+ * Is the current sample one of the last of an event that ends with its task? The task is past
  * code_walk_flush_task(), and perf stops reading once it has gone, so a late record would be
  * missed. A CPU's event outlives the task, and is flushed when it is disabled.
  */
-static bool event_is_ending(const struct code_walk_sample *sample)
+static bool event_is_ending(void)
 {
+	const struct code_walk_sample *sample = this_cpu_read(current_sample);
+
 	return sample && (sample->event->attach_state & PERF_ATTACH_TASK) &&
 	       (current->flags & PF_EXITING) && current->perf_code_walk.is_closed;
 }
@@ -101,7 +103,7 @@ static struct code_walk_sample *waiting_sample(void)
 {
 	struct code_walk_sample *sample = this_cpu_read(current_sample);
 
-	if (!sample || sample->context != interrupt_context_level() || event_is_ending(sample))
+	if (!sample || sample->context != interrupt_context_level())
 		return NULL;
 	return sample->deferred || record_can_wait(sample->event) ? sample : NULL;
 }
@@ -109,12 +111,11 @@ static struct code_walk_sample *waiting_sample(void)
 /* Return a slot, or NULL if none is free. The kernel and user walks of a sample share one. */
 static struct deferred_sample *slot_for(struct code_walk_sample *sample)
 {
-	/*
-	 * A walk that cannot wait has all the text around it swept for later samples. That is
-	 * wasted on an event that is ending.
-	 */
+	/* The sample must not wait then, and the event has no later samples to learn rules for. */
+	if (event_is_ending())
+		return NULL;
 	if (!sample)
-		return event_is_ending(this_cpu_read(current_sample)) ? NULL : deferred_take_slot();
+		return deferred_take_slot();
 	if (!sample->deferred)
 		sample->deferred = deferred_take_slot();
 	return sample->deferred;

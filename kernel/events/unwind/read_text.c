@@ -8,6 +8,7 @@
 #include <linux/fs.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
+#include <linux/perf/code_walk_arch.h>
 #include <linux/uaccess.h>
 
 #include <asm/sections.h>
@@ -38,12 +39,10 @@ static bool read_piece(struct code_learner *learner, unsigned long addr)
 	return true;
 }
 
-/* Put back into *@word any instruction that a kprobe has replaced, from the kprobe's own copy. */
-static void undo_kprobes(unsigned long addr, u32 *word)
+void __weak arch_code_walk_undo_kprobes(unsigned long addr, u32 *word)
 {
-	const unsigned int size = IS_ENABLED(CONFIG_THUMB2_KERNEL) ? 2 : frame_insn_align(addr);
+	const unsigned int size = frame_insn_align(addr);
 
-	guard(preempt)();
 	for (unsigned int offset = 0; offset < sizeof(*word); offset += size) {
 		const struct kprobe *probe = get_kprobe((void *)addr + offset);
 
@@ -99,10 +98,12 @@ bool code_learner_read_text(struct frame_text *text, unsigned long addr)
 		return true;
 
 	learner->original = text->window[(addr - text->window_start) / sizeof(u32)];
-	if (code_learner_reads_kernel(learner))
-		undo_kprobes(addr, &learner->original);
-	else
+	if (code_learner_reads_kernel(learner)) {
+		guard(preempt)();
+		arch_code_walk_undo_kprobes(addr, &learner->original);
+	} else {
 		undo_user_breakpoint(addr, &learner->original);
+	}
 	text->window = &learner->original;
 	text->window_start = addr;
 	text->window_size = sizeof(u32);

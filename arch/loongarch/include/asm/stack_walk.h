@@ -5,6 +5,9 @@
 
 #include <linux/uaccess.h>
 
+/* The length of return_to_handler in mcount.S and mcount_dyn.S, up to its return */
+#define GRAPH_EXIT_BYTES	44
+
 /*
  * One load serves user and kernel addresses. An address from @limit up fails. That sets
  * *@err, and success leaves it alone. __get_kernel_nofault() is the same load as
