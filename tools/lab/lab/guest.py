@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Boots a guest, runs a script or a shell in it, and judges how that ended."""
+import mmap
 import os
 import re
 import selectors
@@ -168,11 +169,24 @@ def _write_initramfs(job: Job, layers: list[Path], module: Path | None, scratch:
         (own / "script").write_bytes(job.script)
     mounts = {"/run/share/share": job.share} if job.share else {}
     folders = [*map(root.inside, layers), "/run/lab/own", *(["/run/share"] if job.share else [])]
+    # Other inode numbers or dates would take the kernel a few more or fewer instructions to
+    # parse, and so move every later sample. cpio has no option for the date in a header.
     script = ('for layer; do cd "$layer"; find . -mindepth 1 -print0 | sort -z |'
-              " cpio -o0 -H newc -R 0:0 --quiet; done >/run/lab/initramfs")
+              " cpio -o0 -H newc -R 0:0 --reproducible --quiet; done >/run/lab/initramfs")
     root.output(root.command(["bash", "-eo", "pipefail", "-c", script, "cpio", *folders],
                              read=mounts, write={"/run/lab": scratch}))
     shutil.rmtree(own)
+    _clear_dates(scratch / "initramfs")
+
+
+def _clear_dates(initramfs: Path) -> None:
+    """A header of the newc format has 110 characters, and is followed by the name and the data."""
+    with initramfs.open("r+b") as file, mmap.mmap(file.fileno(), 0) as archives:
+        end = 0
+        while (start := archives.find(b"070701", end)) >= 0:
+            archives[start + 46:start + 54] = b"00000000"
+            size, name_size = (int(archives[start + at:start + at + 8], 16) for at in (54, 94))
+            end = (start + 110 + name_size + 3 & ~3) + size
 
 
 def _watch(argv: list[str], job: Job, scratch: Path) -> Outcome:

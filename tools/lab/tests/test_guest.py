@@ -19,6 +19,20 @@ class Guest(LabTest):
         self.assertIn("to-err", done.stderr)
         self.assertEqual((out / "a file").read_bytes(), data)
 
+    def test_dates_of_the_hosts_files_move_no_sample(self):
+        share = self.scratch / "share"
+        share.mkdir()
+        files = [share / str(number) for number in range(50)]
+        samples = set()
+        for date in (0x11111111, 0x6abcdefa):
+            for file in files:
+                file.touch()
+                os.utime(file, (date, date))
+            samples.add(self.output("cd /tmp; perf record -q ls -l /share >/dev/null;"
+                                    "perf script -F time,ip --ns", SHARE=share, BOARD="24k"))
+        self.assertEqual(len(samples), 1)
+        self.assertGreater(samples.pop().count("\n"), 5)
+
     def test_failed_script_keeps_its_output(self):
         done = self.guest("echo kept | tee /out/file; exit 3", OUT=self.scratch)
         self.fails(done, "status 3")
