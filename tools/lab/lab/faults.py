@@ -94,7 +94,9 @@ FAULTS = (
           r"Expected opens\[turned\]"),
     Fault("long periods are cut short", "24k", "sampling.period_beyond_the_range_of_a_counter",
           r"samples \(1\) == 0"),
-    Fault("the second thread counts nothing", "1004k", KNOWN_LOOP, ":CPU1: 0 for", cpus=2),
+    # Its counters read zero, which is a step back from what the event has counted on the first.
+    Fault("the second thread counts nothing", "1004k", KNOWN_LOOP, r":CPU1: (0|\d{20}) for",
+          cpus=2),
     Fault("cache events count cycles", "la464", "counting.no_cache_event_counts_cycles",
           ":cache event 0x"),
     Fault("a CPU stops sampling", "la464", "sampling.cpu_that_closed_the_last_event_samples",

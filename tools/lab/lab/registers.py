@@ -27,6 +27,8 @@ KNOWN = (
      "ordinary counters count cycles too"),
     ("xscale2", "cycles|rfe", r"0: 0x1 from \w+, 3: 0xfe01 .*, 4: 0xfe01 .*", r"0: 0x1 from \w+",
      "stock also starts counters on 0xfe, which is no event"),
+    ("arm11.6|xscale.", r".*:[uk]", "EINVAL", "ENOENT",
+     "the PMU has no mode filter, and perf falls back to its software clock only on ENOENT"),
     ("la464", r".*-(accesses|misses)", r"(\d: 0x1f0000 from \w+(, )?){4}", "ENOENT",
      "stock counts cycles for an event that the CPU lacks"),
 )
@@ -100,7 +102,7 @@ def run(target: Target) -> None:
         raise LabError(f"stock Linux has no driver for {name}; try BOARD=arm1176")
 
     stock, patched = (programmed(replace(target, kernel=kernel)) for kernel in ("stock", "patched"))
-    reasons = {event: _reason(name, event.name, stock[event], patched[event])
+    reasons = {event: _reason(name, event.name + MODES[event.mode], stock[event], patched[event])
                for event in stock if stock[event] != patched[event]}
     print(f"On QEMU, each counter's control and first count: {replace(target, kernel='patched')}\n")
     for event in stock:

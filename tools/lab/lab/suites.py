@@ -189,12 +189,12 @@ def _arm64() -> Iterator[Suite]:
 
 
 def _other_kernels() -> Iterator[Suite]:
-    """A kernel takes minutes to build, so each that is without the code walk differs in more."""
+    """A kernel takes minutes to build, so most that are without the code walk differ in more."""
     yield _on(_board("cortex-a15", cpus=2, config="frame-pointer+no-code-walk"), WITHOUT_CODE_WALK)
     yield _python("perf with the kernel's frame pointers", "test_perf.FramePointerKernel")
     yield _on(_board("24k", config="router+no-code-walk"), "user_chain_* registers privacy")
     yield _python("MIPS without symbols", "test_mips.SmallFlash")
-    yield _on(_board("la464", cpus=2, config="guess+no-code-walk"), WITHOUT_CODE_WALK)
+    yield _on(_board("la464", cpus=2, config="no-code-walk"), WITHOUT_CODE_WALK)
     yield _on(_board("la464", cpus=2, config="orc"), "kernel_chain")
     yield _python("LoongArch with its other unwinders", "test_loongarch.OtherUnwinders")
     yield _python("BPF and evicted text", "test_code_walk.Bpf test_code_walk.EvictedText",

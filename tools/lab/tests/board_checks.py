@@ -98,7 +98,8 @@ class BoardTest(LabTest):
         self.assertEqual({stack[-4:] for stack in stacks if stack[-1] == "leaf"},
                          {("main", "outer", "middle", "leaf")})
 
-    def check_kernel_frames(self, board, config="default", tracer="nop", which="patched"):
+    def check_kernel_frames(self, board, config="default", tracer="nop", which="patched",
+                            from_pc=True, most_wrong=0):
         arch = boards.load(board).arch
         script = kernel_edges.SCRIPT
         # Its board has few devices for find to go through.
@@ -111,10 +112,11 @@ class BoardTest(LabTest):
                                               "perf script"))
         calls = kernel_edges.Calls(arch, kernel.build(arch, BASE, which, config))
         samples = self.output(script, BOARD=board, CONFIG=config, KERNEL=which)
-        edges, wrong = calls.judge(samples)
+        edges, wrong = calls.judge(samples, from_pc=from_pc)
         print(f"# {board} {config} {tracer}: {len(wrong)} wrong among {edges} calls")
         self.assertGreater(edges, 5000 if tracer == "nop" else 2000)
-        self.assertEqual(sorted({*wrong})[:20], [])
+        if len(wrong) > most_wrong * edges:
+            self.assertEqual(sorted({*wrong})[:20], [])
 
         # The judge itself is tried on chains that have lost frames.
         edges, wrong = calls.judge(samples, step=2)

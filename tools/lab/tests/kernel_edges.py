@@ -136,16 +136,19 @@ class Calls:
                     work += self.jumps[name]
         return self.reach[start]
 
-    def judge(self, samples, step=1):
+    def judge(self, samples, step=1, from_pc=True):
         """The number of direct calls in the chains, and those that cannot lead to their callee.
 
         With a step of 2 each frame is paired with its caller's caller, as if one had been lost.
+        Without from_pc, the caller of an interrupted function is not judged.
         """
         edges, wrong = 0, []
         for sample in samples.split("\n\n"):
             chain = [ip for word in sample.split() if (ip := int(word, 16)) >= self.starts[0]]
-            for inner, back in zip(chain, chain[step:]):
+            for before, inner, back in zip([None, *chain], chain, chain[step:]):
                 callee = self.function(inner)
+                if not from_pc and (not before or NOT_CALLED.fullmatch(self.function(before))):
+                    continue
                 if back in self.callees and not NOT_CALLED.fullmatch(callee):
                     edges += 1
                     if callee not in self._reached_from(self.callees[back]):

@@ -32,11 +32,14 @@ def csky_excuse(elf, rows, question, answer):
     return None
 
 
-def is_bare_return(elf, question, answer):
-    """A return that frees no stack has no frame, even where GCC's CFI is left from other code."""
+def mips_excuse(elf, question, answer):
+    """Why a rule on MIPS may differ from the CFI, if there is a reason."""
     code = elf.instructions(question.insn.address, question.insn.address + 8)
-    return (question.where == "sample" and answer.startswith("sp+0 ra+0") and
-            [str(insn).strip() for insn in code] == ["jr ra", "nop"])
+    # A return that frees no stack has no frame, whatever GCC's CFI has left from other code.
+    if (question.where == "sample" and answer.startswith("sp+0 ra+0") and
+            [str(insn).strip() for insn in code] == ["jr ra", "nop"]):
+        return "the CFI is stale"
+    return None
 
 
 def judge(board, config):
@@ -44,9 +47,10 @@ def judge(board, config):
     elf = Elf(arch, kernel.build(arch, "6.12", "patched", config) / "vmlinux")
     verdicts = cfi.judge(elf, FALSE_CFI + f"|{RUNS_INTO_DATA}" * (arch.linux == "csky"))
     differ = [(question, answer) for verdict, question, answer in verdicts.failures
-              if verdict == "wrong" and not is_bare_return(elf, question, answer)]
+              if verdict == "wrong"]
     rows = cfi.read_rows(elf) if arch.linux == "csky" else None
-    reasons = [rows and csky_excuse(elf, rows, question, answer) for question, answer in differ]
+    reasons = [csky_excuse(elf, rows, *each) if rows else mips_excuse(elf, *each)
+               for each in differ]
     print(f"# {board} {config}: differences from the CFI:", dict(Counter(reasons)))
     return verdicts.counts, [f"{question.where} {question.pc:x}: {answer}, not {question.row}"
                              for (question, answer), reason in zip(differ, reasons) if not reason]

@@ -19,8 +19,11 @@ class Habits(LabTest):
         print(*(f"# {line}" for line in text.splitlines()[3:12]), sep="\n")
         row = re.search(r"^program.*? (\d+) +[\d.]+ +([\d.]+)% +[\d.]+% +([\d.]+)%", text, re.M)
         self.assertGreater(int(row[1]), 100)
+        # ARM's __cxa_end_cleanup() keeps no return address, so the kernel takes it for a root.
+        cut_off = sum(map(int, re.findall(r"(\d+) short from .* __cxa_end_cleanup:", text)))
         return {"exact": float(row[2]), "wrong": float(row[3]),
-                "at root": float(re.search(r"([\d.]+)% ended_at_root", text)[1])}
+                "at root": float(re.search(r"([\d.]+)% ended_at_root", text)[1]) -
+                100 * cut_off / int(row[1])}
 
     def check(self, found, least_exact):
         self.assertEqual(found["wrong"], 0)

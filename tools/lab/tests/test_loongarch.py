@@ -79,9 +79,12 @@ class Essential(BoardTest):
 
 class OtherUnwinders(BoardTest):
     def test_no_kernel_frame_is_wrong(self):
-        for config in ("orc", "guess+no-code-walk"):
-            self.check_kernel_frames(BOARD, config)
-        self.check_kernel_frames(BOARD, "orc", "function_graph")
+        for tracer in ("nop", "function_graph"):
+            self.check_kernel_frames(BOARD, "orc", tracer)
+
+    def test_few_later_frames_are_wrong_without_the_code_walk(self):
+        """The kernel's own unwinder goes by prologues, so it is misled in an epilogue."""
+        self.check_kernel_frames(BOARD, "no-code-walk", from_pc=False, most_wrong=0.001)
 
 
 class RealTime(BoardTest):

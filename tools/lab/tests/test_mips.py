@@ -2,9 +2,10 @@
 """The real perf on MIPS."""
 import re
 
-from board_checks import BoardTest
+import kernel_edges
+from board_checks import BoardTest, chains
 from lab import boards, guest, kernel, userspace
-from support import BASE, BUSY, counts
+from support import BASE, BUSY, CHAINS, counts
 
 PMU = "/sys/bus/event_source/devices/cpu"
 # Those that the stock driver can use. It misses that the 1004K's counters are per thread.
@@ -18,6 +19,16 @@ STEADY = """
         for (int left = atoi(argv[1]) * 1000000; left; left--)
             a = a + b;
     }"""
+# With s8 zero, libdw on its own goes on from the function that has no CFI, and finds it again.
+WITHOUT_CFI = r"""
+    asm(".text; .globl no_cfi; .type no_cfi, @function\n"
+        "no_cfi: addiu $sp, -24; sw $ra, 20($sp); sw $fp, 16($sp)\n"
+        "move $fp, $0; move $t9, $a0; jalr $t9\n"
+        "lw $fp, 16($sp); lw $ra, 20($sp); addiu $sp, 24; jr $ra; .size no_cfi, . - no_cfi");
+    void no_cfi(void (*function)(void));
+    volatile int n;
+    void leaf(void) { while (++n < 3000000); }
+    int main(void) { no_cfi(leaf); }"""
 
 
 class MipsTest(BoardTest):
@@ -52,6 +63,12 @@ class Essential(MipsTest):
 
     def test_dwarf(self):
         self.check_dwarf("24k")
+
+    def test_dwarf_ends_where_the_cfi_does(self):
+        found = chains(self.run_program(
+            "24k", WITHOUT_CFI,
+            f"perf record -q -e cycles -c 200003 --call-graph dwarf /share/a; {CHAINS}"))
+        self.assertEqual({chain for chain in found if chain.startswith("leaf")}, {"leaf no_cfi"})
 
     def test_no_kernel_frame_is_wrong(self):
         self.check_kernel_frames("24k")
@@ -123,8 +140,10 @@ class BesideStock(MipsTest):
             self.check_kernel_frames("24k", which="stock")
 
     def test_sizes_leave_the_tests_out(self):
-        self.assertRegex(self.succeeds(self.make("sizes", BOARD="24k")),
-                         r"(?m)^ +\+\d\d,\d{3} .*%  24k$")
+        row = re.search(r"(?m)^ +\+(\d+),\d{3} .*%  24k$",
+                        self.succeeds(self.make("sizes", BOARD="24k")))
+        # The KUnit tests would add 25,000 bytes.
+        self.assertLess(int(row[1]), 110)
         for tests in (True, False):
             linux = kernel.build(boards.load("24k").arch, BASE, "patched", "default", tests)
             self.assertEqual("_KUNIT_TEST=y" in (linux / ".config").read_text(), tests)
@@ -136,7 +155,11 @@ class BesideStock(MipsTest):
 
 class SmallFlash(MipsTest):
     def test_no_kernel_frame_is_wrong_without_symbols(self):
-        self.check_kernel_frames("24k", "router+no-code-walk")
+        self.check_kernel_frames("24k", "router+no-fpu")
+
+    def test_no_caller_is_guessed_without_the_code_walk(self):
+        samples = self.output(kernel_edges.SCRIPT, BOARD="24k", CONFIG="router+no-code-walk")
+        self.assertEqual(max(len(sample.split()) for sample in samples.split("\n\n")), 1)
 
     def test_stock_has_wrong_frames_without_symbols(self):
         with self.assertRaisesRegex(AssertionError, "Lists differ"):

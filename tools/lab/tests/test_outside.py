@@ -17,7 +17,7 @@ def shipped(suite, architecture):
     packages = debian.foreign(suite, architecture, ["linux-perf", "stress-ng"])
     return [recipe.build(f"shipped-{name}-{architecture}", "corpus-shipped", compiler="gcc",
                          read={"/debian": packages}, inputs=[packages.name],
-                         env={"PROGRAM": name, "FILE": name}) / "root"
+                         env={"PROGRAM": name, "FILE": name, "FILES": ""}) / "root"
             for name in ("perf", "stress-ng")]
 
 

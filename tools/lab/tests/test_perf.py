@@ -3,28 +3,36 @@
 import re
 
 from board_checks import BoardTest, chains, fold
-from support import BUSY, CHAINS, counts
+from lab import boards, kernel
+from lab.accuracy.elf import Elf
+from support import BASE, BUSY, CHAINS, counts
 
 BOARD = "cortex-a15"
 PMU = "/sys/bus/event_source/devices/armv7*"
 
 
-def check_kprobes(test, config):
-    """On a first instruction, as a breakpoint and then as a branch, and on the call to it."""
+def check_kprobes(test, config, callers="ksys_write( __se_sys_write)?"):
+    """On a first instruction and all through its caller, as breakpoints and then as branches."""
+    arch = boards.load(BOARD).arch
+    elf = Elf(arch, kernel.build(arch, BASE, "patched", config) / "vmlinux")
+    start = next(start for start, name, _ in elf.functions if name == "ksys_write")
+    end = min(other for other, _, _ in elf.functions if other > start)
+    offsets = " ".join(str(insn.address - start) for insn in elf.instructions(start, end))
     found = chains(test.output(f"""
         cd /sys/kernel/tracing
-        echo 'p:entry vfs_write from=%lr:symbol' >kprobe_events
-        echo 1 >events/kprobes/entry/enable; echo >/dev/null; echo 0 >events/kprobes/entry/enable
-        back=$(sed -n 's/.*from=ksys_write+\\(0x[0-9a-f]*\\).*/\\1/p' trace | head -1)
-        echo "p:call ksys_write+$((back - 4))" >>kprobe_events
+        echo 'p:entry vfs_write' >kprobe_events
+        # Some instructions cannot be probed.
+        for n in {offsets}; do echo "p:at$n ksys_write+$n" >>kprobe_events; done 2>/dev/null
+        test "$(wc -l <kprobe_events)" -gt 30 || exit 1
         cd /tmp
         for optimized in 0 1; do
             sysctl -qw debug.kprobes-optimization=$optimized 2>/dev/null
             echo 1 >/sys/kernel/tracing/events/kprobes/enable; usleep 200000
             perf record -q -g -e kprobes:entry sh -c 'echo >/dev/null'; {CHAINS}
         done""", CONFIG=config))
-    test.assertEqual([" ".join(chain.split()[:2]) for chain in found],
-                     ["vfs_write ksys_write"] * 2)
+    test.assertEqual(len(found), 2)
+    for chain in found:
+        test.assertRegex(chain, f"^vfs_write {callers} _*ret_fast_syscall")
 
 
 class Perf(BoardTest):
@@ -94,11 +102,13 @@ class Perf(BoardTest):
 
 
 class FramePointerKernel(BoardTest):
-    def test_no_kernel_frame_is_wrong(self):
-        self.check_kernel_frames(BOARD, "frame-pointer+no-code-walk")
+    """Without the code walk, a function that has no frame record yet hides its caller."""
 
-    def test_kprobes_have_their_callers(self):
-        check_kprobes(self, "frame-pointer+no-code-walk")
+    def test_no_later_kernel_frame_is_wrong(self):
+        self.check_kernel_frames(BOARD, "frame-pointer+no-code-walk", from_pc=False)
+
+    def test_kprobes_have_their_later_callers(self):
+        check_kprobes(self, "frame-pointer+no-code-walk", "__se_sys_write")
 
 
 class ThumbKernel(BoardTest):

@@ -108,6 +108,7 @@ class Search:
         if refused and not {*found} - {copy}:
             which = "the board's copy" if refused[-1] == copy else refused[-1]
             self.notes[name] = f"refused {which}, which is not the {name} that was recorded"
-        if wanted and not any(b".symtab\0" in path.read_bytes() for path in found):
-            found += _from_debuginfod(wanted)
-        return [*map(Binary, found)]
+        binaries = [*map(Binary, found)]
+        if wanted and not any(b".symtab\0" in binary.content for binary in binaries):
+            binaries += map(Binary, _from_debuginfod(wanted))
+        return binaries
