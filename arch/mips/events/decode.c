@@ -11,6 +11,9 @@
 #define MOVE_AT_RA	0x03e00821	/* as addu; bits 2 and 3 make it "or" or daddu */
 #define PUSH_TWO_WORDS	0x27bdfff8	/* addiu sp, sp, -8 */
 #define LOAD_T9		0x8f99		/* the upper half of lw t9, n(gp) */
+#define MOVE_T7_RA	0x03e07821	/* in the same three forms as MOVE_AT_RA */
+#define LW_RESOLVER	0x8f998010	/* lw t9, -32752(gp), the first entry of the GOT */
+#define LD_RESOLVER	0xdf998010
 
 static void transfer(struct frame_insn *insn, enum frame_flow flow, enum frame_delay_slot slot)
 {
@@ -268,6 +271,32 @@ static bool calls_tracer(struct frame_text *text, unsigned long pc, bool *has_pu
 	return false;
 }
 
+/*
+ * Is the call at @pc that of a stub for lazy binding? The dynamic linker does not come back to
+ * the stub. It goes on to the real function, which returns to the address in t7:
+ *
+ *	lw	t9, -32752(gp)
+ *	move	t7, ra
+ *	jalr	t9
+ *	 li	t8, 12
+ *
+ * A large symbol index, or a call without a delay slot, puts writes to t8 before the call.
+ */
+static bool calls_resolver(struct frame_text *text, unsigned long pc)
+{
+	u32 word;
+
+	for (unsigned int back = 4; back <= 12 && frame_read_word(text, pc - back, &word);
+	     back += 4) {
+		if ((word & ~0xc) == MOVE_T7_RA)
+			return frame_read_word(text, pc - back - 4, &word) &&
+			       (word == LW_RESOLVER || word == LD_RESOLVER);
+		if (RT(word) != MIPS_GPR_T8)
+			break;
+	}
+	return false;
+}
+
 bool frame_decode(struct frame_text *text, struct frame_pos *pos, struct frame_insn *insn)
 {
 	const unsigned long pc = pos->pc;
@@ -281,11 +310,16 @@ bool frame_decode(struct frame_text *text, struct frame_pos *pos, struct frame_i
 
 	pos->pc += 4;
 	decode(word, pc, pos->mode, insn);
-	if (unlikely(insn->flow == FRAME_FLOW_CALL) && calls_tracer(text, pc, &has_pushed)) {
+	if (likely(insn->flow != FRAME_FLOW_CALL))
+		return true;
+
+	if (calls_tracer(text, pc, &has_pushed)) {
 		pos->pc += insn->delay_slot ? 4 : 0;
 		transfer(insn, FRAME_FLOW_TRACER, FRAME_DELAY_NONE);
 		if (has_pushed)
 			frame_insn_computes(insn, FRAME_OP_ADD, MIPS_GPR_SP, MIPS_GPR_SP, 8);
+	} else if (calls_resolver(text, pc)) {
+		frame_insn_jumps_via(insn, FRAME_FLOW_RETURN, MIPS_GPR_T7);
 	}
 	return true;
 }

@@ -6,6 +6,7 @@
 enum mips_gpr {
 	MIPS_GPR_AT = 1,
 	MIPS_GPR_V0 = 2,
+	MIPS_GPR_T7 = 15,	/* n32 and n64 call it t3 */
 	MIPS_GPR_S1 = 17,	/* the frame register of MIPS16 */
 	MIPS_GPR_S2 = 18,	/* where its floating-point stubs keep the return address */
 	MIPS_GPR_T8 = 24,

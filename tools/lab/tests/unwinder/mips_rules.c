@@ -16,6 +16,7 @@
 #define MOVE(to, from)		IMM(0, from, 0, (to) << 11 | 0x25)
 #define SUB_SP			IMM(0, 29, 2, 29 << 11 | 0x23)
 #define JR(reg)			IMM(0, reg, 0, 0x08)
+#define JALR(reg)		IMM(0, reg, 0, 31 << 11 | 0x09)
 #define JAL			IMM(0x03, 0, 0, 0)
 #define J(index)		(0x02 << 26 | ((TEXT / 4 + (index)) & 0x3ffffff))
 #define BNEZ(words)		IMM(0x05, 4, 0, (words) - 1)
@@ -170,6 +171,37 @@ TEST(mcount_gives_back_the_old_ra)
 	CODE(JAL, NOP, LW(31, 148), LW(1, 28), ADD_SP(176), JR(31), MOVE(31, 1));
 	EXPECT_STREQ(CALL(2), "sp+176 *sp+148");
 	EXPECT_TRUE(frame_same_value(rule.extra, frame_value(FRAME_SLOT, FRAME_SP, 28)));
+}
+
+TEST(call_through_a_register_comes_back)
+{
+	CODE(ADD_SP(-32), SW(31, 28), JALR(25), NOP, LW(31, 28), JR(31), ADD_SP(32));
+	EXPECT_STREQ(SAMPLE(2), "sp+32 *sp+28");
+	EXPECT_STREQ(CALL(4), "sp+32 *sp+28");
+}
+
+#define LOAD_RESOLVER	IMM(0x23, 28, 25, -32752)
+#define LI_T8		IMM(0x09, 0, 24, 12)
+#define LUI_T8		IMM(0x0f, 0, 24, 1)
+
+TEST(stub_for_lazy_binding_returns_through_t7)
+{
+	CODE(LOAD_RESOLVER, MOVE(15, 31), JALR(25), LI_T8,
+	     LOAD_RESOLVER, MOVE(15, 31), LUI_T8, JALR(25), LI_T8);
+	EXPECT_STREQ(SAMPLE(0), "sp+0 ra+0");
+	EXPECT_STREQ(SAMPLE(4), "sp+0 ra+0");
+	/* After an interrupt in the delay slot, ra has been overwritten already. */
+	SAMPLE(2);
+	EXPECT_TRUE(frame_same_value(rule.pc, frame_register(15)));
+	SAMPLE(7);
+	EXPECT_TRUE(frame_same_value(rule.pc, frame_register(15)));
+}
+
+TEST(return_address_passed_as_an_argument_is_no_stub)
+{
+	CODE(ADD_SP(-32), SW(31, 28), IMM(0x23, 28, 25, -32700), MOVE(15, 31), JALR(25), SW(15, 16),
+	     LW(31, 28), JR(31), ADD_SP(32));
+	EXPECT_STREQ(SAMPLE(2), "sp+32 *sp+28");
 }
 
 TEST(probe_is_seen_through)
