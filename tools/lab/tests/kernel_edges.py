@@ -17,10 +17,14 @@ SCRIPT = ("sysctl -qw kernel.perf_cpu_time_max_percent=0; "
           "'for i in 1 2 3 4 5 6 7 8; do find /sys/devices /proc/1 | wc; done' "
           ">/dev/null 2>&1; perf script -F ip")
 # No call leads to these: an exception does, or a return into the graph tracer. The next frame is
-# an interrupted PC, which can happen to follow a call. do_vint() ends in a jump to irqentry_exit().
+# an interrupted PC, which can happen to follow a call.
 NOT_CALLED = re.compile(r".*_svc|handle_int|except_vec_vi_handler|tlb_do_page_fault_.|"
-                        r"do_vint|irqentry_exit|csky_(irq|pagefault|trap)|"
-                        r"(ftrace_)?return_to_handler")
+                        r"csky_(irq|pagefault|trap)|(ftrace_)?return_to_handler")
+# The same holds for LoongArch's interrupt handler, and for all that it goes on to by tail calls.
+LOONGARCH_HANDLER = "do_vint"
+# The graph tracer publishes an entry of its return stack before it has written the entry's key.
+# A sample in between can match the old key, and then gets a wrong caller from any unwinder.
+PUSHES_TRACED_RETURN = re.compile(r"function_graph_enter(_regs)?|ftrace_push_return_trace")
 
 
 def _arm_transfers(text):
@@ -136,6 +140,9 @@ class Calls:
                     work += self.jumps[name]
         return self.reach[start]
 
+    def _is_called(self, name):
+        return not NOT_CALLED.fullmatch(name) and name not in self._reached_from(LOONGARCH_HANDLER)
+
     def judge(self, samples, step=1, from_pc=True):
         """The number of direct calls in the chains, and those that cannot lead to their callee.
 
@@ -145,11 +152,13 @@ class Calls:
         edges, wrong = 0, []
         for sample in samples.split("\n\n"):
             chain = [ip for word in sample.split() if (ip := int(word, 16)) >= self.starts[0]]
+            if chain and PUSHES_TRACED_RETURN.fullmatch(self.function(chain[0])):
+                continue
             for before, inner, back in zip([None, *chain], chain, chain[step:]):
                 callee = self.function(inner)
-                if not from_pc and (not before or NOT_CALLED.fullmatch(self.function(before))):
+                if not from_pc and not (before and self._is_called(self.function(before))):
                     continue
-                if back in self.callees and not NOT_CALLED.fullmatch(callee):
+                if back in self.callees and self._is_called(callee):
                     edges += 1
                     if callee not in self._reached_from(self.callees[back]):
                         wrong.append(f"{inner:x} in {callee} <- {self.function(back)}")
