@@ -17,19 +17,24 @@ ROWS = [f"{name}, each warm sample" for name in WORKLOADS]
 # needs some 20,000 samples, and a sample in a task that is reading code does not count.
 WARM_UP = {"500 libraries": 2, "4 MB of text": 4}
 
-# The kernel forgets its rules a second after the last event with call chains. The whole system
-# is sampled, because on some CPUs each exit of a task with events waits for grace periods.
+# The kernel forgets its rules a second after the last event with call chains, so a dummy event
+# stays open. Stock Linux has nothing to warm, and must not start that perf either: with no
+# runs after it, its start would be timed as part of the workload.
+WARM = """perf record -q -g -e dummy -o /dev/null sleep 1000 &
+for n in $(seq {runs}); do perf record -q -g -c 30011 -o /dev/null {work}; done"""
+# The whole system is sampled, because on some CPUs each exit of a task with events waits for
+# grace periods.
 RECORD = """set -e; cd /tmp; sysctl -qw kernel.perf_cpu_time_max_percent=0
-perf record -q -g -e dummy -o /dev/null sleep 1000 &
-for n in $(seq {runs}); do perf record -q -g -c 30011 -o /dev/null {work}; done
+{warm}
 /bench/timed alone sh -ec '{work}; echo >&2'
 perf record -q -a -g /bench/timed sampled sh -ec '{work}; echo >&2'
 echo samples $(perf report --stats | awk '$1 == "SAMPLE" {{ print $3; exit }}')"""
 
 
 def _cost(target: Target, name: str) -> float:
-    runs = WARM_UP.get(name, 1) if target.kernel == "patched" else 0
-    found = script.numbers(script.run(target, RECORD.format(work=WORKLOADS[name], runs=runs)))
+    work = WORKLOADS[name]
+    warm = WARM.format(work=work, runs=WARM_UP.get(name, 1)) if target.kernel == "patched" else ""
+    found = script.numbers(script.run(target, RECORD.format(work=work, warm=warm)))
     return (found["sampled1"] - found["alone1"]) / found["samples"]
 
 
