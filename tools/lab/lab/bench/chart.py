@@ -10,7 +10,7 @@ ROWS = {"Lua, each sample": "A sample of Lua at perf's defaults",
         "A script, each sample": "A sample of a script of short commands at perf's defaults",
         "A flat sample": "A sample with no chain, warm",
         "Each plain frame": "Each user frame with no frame pointer, warm",
-        "Each kernel frame": "Each kernel frame, warm"}
+        "Each kernel frame in a module": "Each kernel frame in a module, warm"}
 COLOURS = {"stock": "#999", "patched": "#1f77b4"}
 WIDTH, LABEL_WIDTH, LONGEST_BAR, LINE = 560, 90, 390, 14
 
