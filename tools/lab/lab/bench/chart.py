@@ -13,6 +13,9 @@ ROWS = {"Lua, each sample": "A sample of Lua at perf's defaults",
         "Each kernel frame in a module": "Each kernel frame in a module, warm"}
 COLOURS = {"stock": "#999", "patched": "#1f77b4"}
 WIDTH, LABEL_WIDTH, LONGEST_BAR, LINE = 560, 90, 390, 14
+# A few of stock's costs are so high that the other bars would vanish beside them. So a bar is cut
+# off at this many times the highest patched cost.
+MOST_TIMES_PATCHED = 10
 
 
 def _lines(boards: dict[str, dict[str, Figures]]) -> Iterator[str]:
@@ -20,11 +23,12 @@ def _lines(boards: dict[str, dict[str, Figures]]) -> Iterator[str]:
     for row, title in ROWS.items():
         bars = [(board, kernel, columns[kernel][row]) for board, columns in boards.items()
                 for kernel in COLOURS if row in columns[kernel]]
-        scale = LONGEST_BAR / max([1, *(cost for _, _, cost in bars if cost)])
+        patched = max([1, *(cost for _, kernel, cost in bars if cost and kernel == "patched")])
+        top = min(max([1, *(cost for _, _, cost in bars if cost)]), MOST_TIMES_PATCHED * patched)
         if bars:
             yield from ("", f'<text y="11" font-weight="bold">{escape(title)}</text>')
         for board, kernel, cost in bars:
-            width = (cost or 0) * scale
+            width = min(cost or 0, top) * LONGEST_BAR / top
             yield (f'<text y="11">{board if kernel == "stock" else ""}</text>'
                    f'<rect x="{LABEL_WIDTH}" y="1" width="{width:.0f}" height="{LINE - 2}" '
                    f'fill="{COLOURS[kernel]}"/><text x="{LABEL_WIDTH + width + 4:.0f}" y="11">'
