@@ -18,8 +18,8 @@ ROWS = [f"{name}, each warm sample" for name in WORKLOADS]
 WARM_UP = {"500 libraries": 2, "4 MB of text": 4}
 
 # The kernel forgets its rules a second after the last event with call chains, so a dummy event
-# stays open. Stock Linux has nothing to warm, and must not start that perf either: with no
-# runs after it, its start would be timed as part of the workload.
+# stays open. Stock Linux has no rules to learn, and only runs the workload once, because the
+# first run is slower than the others.
 WARM = """perf record -q -g -e dummy -o /dev/null sleep 1000 &
 for n in $(seq {runs}); do perf record -q -g -c 30011 -o /dev/null {work}; done"""
 # The whole system is sampled, because on some CPUs each exit of a task with events waits for
@@ -33,7 +33,7 @@ echo samples $(perf report --stats | awk '$1 == "SAMPLE" {{ print $3; exit }}')"
 
 def _cost(target: Target, name: str) -> float:
     work = WORKLOADS[name]
-    warm = WARM.format(work=work, runs=WARM_UP.get(name, 1)) if target.kernel == "patched" else ""
+    warm = WARM.format(work=work, runs=WARM_UP.get(name, 1)) if target.kernel == "patched" else work
     found = script.numbers(script.run(target, RECORD.format(work=work, warm=warm)))
     return (found["sampled1"] - found["alone1"]) / found["samples"]
 
