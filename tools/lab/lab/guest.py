@@ -183,7 +183,9 @@ def _clear_dates(initramfs: Path) -> None:
     """A header of the newc format has 110 characters, and is followed by the name and the data."""
     with initramfs.open("r+b") as file, mmap.mmap(file.fileno(), 0) as archives:
         end = 0
-        while (start := archives.find(b"070701", end)) >= 0:
+        # In Debian 12's Python 3.11, find() reads one byte past its range, and crashes if the file
+        # ends with a page. Leave the last byte out of the range, as no header can start there.
+        while (start := archives.find(b"070701", end, -1)) >= 0:
             archives[start + 46:start + 54] = b"00000000"
             size, name_size = (int(archives[start + at:start + at + 8], 16) for at in (54, 94))
             end = (start + 110 + name_size + 3 & ~3) + size

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The lab's commands and its cache."""
+import mmap
 import os
 from unittest import mock
 
@@ -75,6 +76,25 @@ class Cache(LabTest):
             self.assertRaisesRegex(LabError, "the disk is full", cache.entry, "a", [], mock.Mock())
         with self.assertRaisesRegex(LabError, "the disk is full"):
             cache.entry("b", [], lambda step, out: step.run(["cp", __file__, "/dev/full"]))
+
+
+class Initramfs(LabTest):
+    def test_dates_are_cleared_in_one_that_ends_with_a_page(self):
+        def member(date):
+            # The data looks like a header, and must stay as it is.
+            data = b"070701" + b"1" * 106
+            fields = (1, 0o100644, 0, 0, 1, date, len(data), 0, 0, 0, 0, 2, 0)
+            return b"070701" + b"%08X" * 13 % fields + b"a\0" + data
+
+        file = self.scratch / "initramfs"
+        file.write_bytes((2 * member(0x6abcdefa)).ljust(2 * mmap.PAGESIZE, b"\0"))
+        with file.open("r+b") as opened:
+            mapping = mmap.mmap(opened.fileno(), 0)
+        # Shrinking leaves a hole after the mapping, so that a read past its end is a crash.
+        mapping.resize(mmap.PAGESIZE)
+        with mock.patch.object(mmap, "mmap", return_value=mapping):
+            guest._clear_dates(file)
+        self.assertEqual(file.read_bytes().rstrip(b"\0"), 2 * member(0))
 
 
 class Configurations(LabTest):
