@@ -80,21 +80,23 @@ class Cache(LabTest):
 
 class Initramfs(LabTest):
     def test_dates_are_cleared_in_one_that_ends_with_a_page(self):
-        def member(date):
+        def archive(date, size):
             # The data looks like a header, and must stay as it is.
-            data = b"070701" + b"1" * 106
-            fields = (1, 0o100644, 0, 0, 1, date, len(data), 0, 0, 0, 0, 2, 0)
-            return b"070701" + b"%08X" * 13 % fields + b"a\0" + data
+            data = b"070701".ljust(size, b"1")
+            fields = (1, 0o100644, 0, 0, 1, date, size, 0, 0, 0, 0, 2, 0)
+            return 2 * (b"070701" + b"%08X" * 13 % fields + b"a\0" + data)
 
         file = self.scratch / "initramfs"
-        file.write_bytes((2 * member(0x6abcdefa)).ljust(2 * mmap.PAGESIZE, b"\0"))
-        with file.open("r+b") as opened:
-            mapping = mmap.mmap(opened.fileno(), 0)
-        # Shrinking leaves a hole after the mapping, so that a read past its end is a crash.
-        mapping.resize(mmap.PAGESIZE)
-        with mock.patch.object(mmap, "mmap", return_value=mapping):
-            guest._clear_dates(file)
-        self.assertEqual(file.read_bytes().rstrip(b"\0"), 2 * member(0))
+        # The last search goes in strides, and only some sizes bring it to the very end.
+        for size in range(112, 176, 4):
+            file.write_bytes(archive(0x6abcdefa, size).ljust(2 * mmap.PAGESIZE, b"\0"))
+            with file.open("r+b") as opened:
+                mapping = mmap.mmap(opened.fileno(), 0)
+            # Shrinking leaves a hole after the mapping, so that a read past its end is a crash.
+            mapping.resize(mmap.PAGESIZE)
+            with mock.patch.object(mmap, "mmap", return_value=mapping):
+                guest._clear_dates(file)
+            self.assertEqual(file.read_bytes().rstrip(b"\0"), archive(0, size))
 
 
 class Configurations(LabTest):
